@@ -1,0 +1,35 @@
+"""Say which answers a person should look at, and why."""
+
+import numpy as np
+import pandas as pd
+
+from fsaes.classroom.answers import Answers
+from fsaes.models import FewShotScorer
+
+SURPRISING = 2.5  # standard deviations between a mark and what the other marks suggest
+UNFAMILIAR = 1.3  # times the usual uncertainty in this class
+
+
+def review_reasons(answers: Answers, scorer: FewShotScorer, explained: pd.DataFrame) -> list[str]:
+    """Return the reasons for each answer, or "" where there is none."""
+    unmarked = np.isnan(answers.marks)
+    scored = unmarked & ~explained["empty"]
+    levels, estimate = scorer.levels_, explained["estimate"]
+    half_step = np.diff(levels).min() / 2
+    # On a scale that the teacher gave, no mark can lie beyond the ends.
+    guessed_scale = scored & (scorer.scale is None)
+    surprise = scorer.left_out_["surprise"].reindex(explained.index)
+
+    flags = {
+        "empty answer: given the lowest score": unmarked & explained["empty"],
+        "the mark is not a number, so the answer was scored instead": explained.index.isin(
+            answers.unreadable
+        ),
+        "the mark is far from what your other marks suggest": surprise.abs() > SURPRISING,
+        "unlike the marked answers": scored
+        & (explained["std"] > UNFAMILIAR * explained["std"][scored].median()),
+        "may be better than any marked answer": guessed_scale & (estimate > levels[-1] + half_step),
+        "may be weaker than any marked answer": guessed_scale & (estimate < levels[0] - half_step),
+    }
+    reasons = np.array(list(flags))
+    return ["; ".join(reasons[raised]) for raised in np.column_stack(list(flags.values()))]

@@ -1,0 +1,70 @@
+"""Generate the student notebooks from notebooks/source: `python run.py build [NN ...]`."""
+
+import sys
+from base64 import b64decode
+from collections import Counter
+from copy import deepcopy
+from hashlib import sha256
+from pathlib import Path
+
+import jupytext
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
+
+from fsaes import data
+from fsaes.course.catalogue import find_lessons
+from fsaes.course.execute import execute, tidy
+
+KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
+
+
+def solved_notebook(source: Path) -> NotebookNode:
+    """Read a lesson's source, with its solutions, hidden tests and regression cell."""
+    cells = jupytext.read(source, fmt="py:percent").cells
+    repeats: Counter[str] = Counter()
+    for cell in cells:
+        cell.metadata.pop("lines_to_next_cell", None)
+        if given := cell.metadata.get("nbgrader"):
+            # A source gives only what differs: an answer has `solution`, a test has `points`.
+            is_test = "points" in given
+            usual = {"schema_version": 3, "task": False, "solution": False}
+            cell.metadata.nbgrader = {**usual, "grade": is_test, "locked": is_test, **given}
+            cell.id = given["grade_id"]
+        else:
+            repeats[cell.source] += 1
+            cell.id = sha256(f"{repeats[cell.source]}{cell.source}".encode()).hexdigest()[:12]
+    return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+
+
+def student_notebook(solved: NotebookNode) -> NotebookNode:
+    """Blank the solutions, and drop the hidden tests and the regression cell."""
+    notebook = deepcopy(solved)
+    notebook.cells = [c for c in notebook.cells if "regression" not in c.metadata.get("tags", [])]
+    for step in [ClearSolutions(), ClearHiddenTests()]:
+        notebook, _ = step.preprocess(notebook, {"language": "python"})
+    for cell in notebook.cells:
+        cell.source = cell.source.rstrip()
+    return notebook
+
+
+def build(root: Path, numbers: list[str]) -> None:
+    sources = find_lessons(root / "notebooks" / "source", ".py", numbers)
+    for corpus in ["ellipse", "saf"]:
+        data.load(corpus)  # the committed outputs are of real writing, so stop if there is none
+    for source in sources:
+        notebook = tidy(execute(student_notebook(solved_notebook(source))))
+        target = root / "notebooks" / f"{source.stem}.ipynb"
+        target.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
+        for cell in notebook.cells:
+            if "readme-figure" in cell.metadata.get("tags", []):
+                png = b64decode(cell.outputs[-1].data["image/png"])
+                (root / "docs" / f"lesson{source.name[:2]}.png").write_bytes(png)
+        print(f"Built {target.relative_to(root)}")
+
+
+if __name__ == "__main__":
+    try:
+        build(Path.cwd(), sys.argv[1:])
+    except (ValueError, OSError) as error:
+        sys.exit(str(error))

@@ -1,0 +1,44 @@
+"""Run a notebook with papermill, and keep only what should be published."""
+
+import logging
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import papermill
+from nbformat import NotebookNode
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+WIDGET_NOTE = "[An interactive widget appears here when you run the notebook.]"
+CELL_SECONDS = 900  # ends a hang; far more than any cell needs
+
+
+def execute(notebook: NotebookNode, **parameters: Any) -> NotebookNode:
+    """Run a notebook in a new kernel and an empty folder. A cell's error is raised here."""
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder) / "lesson.ipynb"
+        nbformat.write(notebook, path)
+        return papermill.execute_notebook(
+            path, None, parameters, cwd=folder, progress_bar=False, execution_timeout=CELL_SECONDS
+        )
+
+
+def tidy(notebook: NotebookNode) -> NotebookNode:
+    """Remove a run's timings and its widgets, whose state and fallback text hold pupils' work."""
+    for key in ["widgets", "papermill"]:
+        notebook.metadata.pop(key, None)
+    for cell in notebook.cells:
+        for key in ["papermill", "execution"]:
+            cell.metadata.pop(key, None)
+        if not cell.metadata.get("tags"):
+            cell.metadata.pop("tags", None)
+        if cell.cell_type != "code":
+            continue
+        for output in cell.outputs:
+            if output.output_type == "execute_result" and WIDGET in output.data:
+                output.data = {"text/plain": WIDGET_NOTE}
+        # A widget that is not a cell's result is a progress bar.
+        cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
+    return notebook

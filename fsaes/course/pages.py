@@ -1,0 +1,67 @@
+"""Run lessons without a browser, and save them as HTML: `python run.py lessons [NN ...]`."""
+
+import sys
+from html import escape
+from pathlib import Path
+from time import perf_counter
+
+import nbformat
+from nbconvert import HTMLExporter
+from nbformat import NotebookNode
+from papermill import PapermillExecutionError
+
+from fsaes.course.catalogue import find_lessons
+from fsaes.course.execute import execute, tidy
+
+INDEX = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>fsaes lessons</title>
+<body style="font: 1.1em/1.8 sans-serif; max-width: 45em; margin: 3em auto">
+<h1>Few-shot essay scoring</h1><ul>{items}</ul></body></html>
+"""
+
+
+def title(notebook: NotebookNode) -> str:
+    return notebook.cells[0].source.splitlines()[0].removeprefix("# ")
+
+
+def make_pages(notebooks: Path, folder: Path, numbers: list[str]) -> list[str]:
+    """Write a page for each chosen lesson and an index of all pages. Return those that failed."""
+    chosen = find_lessons(notebooks, ".ipynb", numbers)
+    folder.mkdir(parents=True, exist_ok=True)
+    failed, items = [], []
+    for lesson in find_lessons(notebooks, ".ipynb"):
+        notebook, page = nbformat.read(lesson, as_version=4), folder / f"{lesson.stem}.html"
+        if lesson in chosen:
+            print(f"Running {lesson.name}", flush=True)
+            try:
+                write_page(notebook, page)
+            except PapermillExecutionError as error:
+                print(f"  failed at In [{error.exec_count}]: {error.ename}: {error.evalue}")
+                page.unlink(missing_ok=True)
+                failed.append(lesson.name)
+        if page.exists():
+            items.append(f'<li><a href="{escape(page.name)}">{escape(title(notebook))}</a></li>')
+    (folder / "index.html").write_text(INDEX.format(items="".join(items)), encoding="utf-8")
+    print(f"Open {folder / 'index.html'}")
+    return failed
+
+
+def write_page(notebook: NotebookNode, page: Path) -> None:
+    start = perf_counter()
+    notebook = tidy(execute(notebook))
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = cell.source.replace(".ipynb)", ".html)")
+        for output in cell.get("outputs", []):
+            if output.get("metadata", {}).get("banner"):
+                print(f"  {output.data['text/plain']}")
+    html, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title(notebook)}})
+    page.write_text(html, encoding="utf-8")
+    print(f"  done in {perf_counter() - start:.0f} s")
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(bool(make_pages(Path("notebooks"), Path("build", "lessons"), sys.argv[1:])))
+    except (ValueError, OSError) as error:
+        sys.exit(str(error))

@@ -1,0 +1,53 @@
+"""Widgets that also work under papermill, where `interact` can stall and hides errors."""
+
+from base64 import b64encode
+from collections.abc import Callable
+from html import escape
+from io import BytesIO
+
+import ipywidgets
+from matplotlib import pyplot as plt
+from matplotlib.figure import Figure
+
+
+def live(draw: Callable[..., str | Figure], **controls: ipywidgets.ValueWidget) -> ipywidgets.VBox:
+    """Show controls above what `draw` returns for their values: HTML or a figure."""
+    view = ipywidgets.HTML()
+
+    def refresh() -> None:
+        shown = draw(**{name: control.value for name, control in controls.items()})
+        view.value = figure_html(shown) if isinstance(shown, Figure) else shown
+
+    def on_change(_: object) -> None:
+        try:
+            refresh()
+        except Exception as error:  # Jupyter would send it to a log that nobody has open
+            view.value = f"<b>{type(error).__name__}:</b> {escape(str(error))}"
+
+    for name, control in controls.items():
+        control.description = control.description or name.replace("_", " ")
+        control.style.description_width = "initial"
+        if control.has_trait("continuous_update"):
+            control.continuous_update = False
+        control.observe(on_change, names="value")
+    refresh()  # called directly, so that an error stops the cell
+    row = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
+    return ipywidgets.VBox([row, view])
+
+
+def figure_html(figure: Figure) -> str:
+    png = BytesIO()
+    figure.savefig(png, format="png")
+    plt.close(figure)
+    source = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
+    return f'<img style="max-width: 100%" alt="Figure for the chosen settings" src="{source}">'
+
+
+def answer_card(heading: str, text: str) -> str:
+    """Return an answer as a scrolling box of HTML, in which its text stays text."""
+    box = "border: 1px solid #8886; border-radius: 4px; padding: 0.5em 1em; margin: 0.3em 0"
+    body = "white-space: pre-wrap; line-height: 1.4; max-height: 14em; overflow-y: auto"
+    return (
+        f'<div style="{box}"><b>{escape(heading)}</b>'
+        f'<div style="{body}">{escape(text.strip())}</div></div>'
+    )

@@ -1,0 +1,16 @@
+"""Corpora as one table (id, prompt, text, score), score classes and balanced splits."""
+
+from fsaes.data.bins import class_cuts, percentile_classes
+from fsaes.data.corpora import CORPORA, load
+from fsaes.data.files import CorpusUnavailable
+from fsaes.data.splits import Split, balanced_split
+
+__all__ = [
+    "CORPORA",
+    "CorpusUnavailable",
+    "Split",
+    "balanced_split",
+    "class_cuts",
+    "load",
+    "percentile_classes",
+]

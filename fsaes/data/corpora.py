@@ -1,0 +1,200 @@
+"""One reader for each corpus, and `load`, which gives them all the same shape."""
+
+import csv
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
+
+import pandas as pd
+
+from fsaes.data.files import CorpusUnavailable, Download, data_folder, fetch, shipped
+from fsaes.data.text import decode
+
+COLUMNS = ["id", "prompt", "text", "score"]
+
+
+def read_ellipse(path: Path) -> pd.DataFrame:
+    # The authors publish this password beside the file.
+    with ZipFile(path) as archive:
+        content = archive.read("ELLIPSE_Final_github_test.csv", pwd=b"ellipse_test")
+    names = {"text_id_kaggle": "id", "full_text": "text", "Overall": "score", "SES": "ses"}
+    table = pd.read_csv(io.BytesIO(content), dtype=str, na_filter=False).rename(columns=names)
+    return table[[*COLUMNS, "gender", "grade", "race_ethnicity", "ses"]]
+
+
+def read_saf(path: Path) -> pd.DataFrame:
+    with ZipFile(path) as archive:
+        files = sorted(name for name in archive.namelist() if name.endswith(".xml"))
+        questions = {name: ElementTree.fromstring(archive.read(name)) for name in files}
+    return pd.DataFrame(
+        {
+            "id": f"{Path(name).parent.name}/{answer.get('id')}",
+            "prompt": question.get("id"),
+            "text": answer.findtext("response"),
+            "score": answer.findtext("score"),
+            "question": question.findtext("questionText"),
+            "reference": question.findtext(".//referenceAnswer"),
+        }
+        for name, question in questions.items()
+        for answer in question.iter("studentAnswer")
+    )
+
+
+def read_asap(path: Path, names: dict[str, str]) -> pd.DataFrame:
+    if path.suffix.lower() == ".xlsx":
+        table = pd.read_excel(path, dtype=str, na_filter=False)
+    else:
+        # One answer a line. Honouring quotes would merge the essays after an unclosed one.
+        lines = io.StringIO(decode(path)[0])
+        table = pd.read_csv(lines, sep="\t", quoting=csv.QUOTE_NONE, dtype=str, na_filter=False)
+        table = table.map(unquote)
+    table = table[(table != "").any(axis="columns")]
+    return table[list(names)].rename(columns=names)
+
+
+def unquote(cell: str) -> str:
+    if len(cell) > 1 and cell[0] == cell[-1] == '"':
+        return cell[1:-1].replace('""', '"')
+    return cell
+
+
+def read_asap_aes(path: Path) -> pd.DataFrame:
+    names = {"essay_id": "id", "essay_set": "prompt", "essay": "text", "domain1_score": "score"}
+    return read_asap(path, names | {"rater1_domain1": "rater1", "rater2_domain1": "rater2"})
+
+
+def read_asap_sas(path: Path) -> pd.DataFrame:
+    names = {"Id": "id", "EssaySet": "prompt", "EssayText": "text", "Score1": "score"}
+    table = read_asap(path, names | {"Score2": "rater2"})
+    return table.assign(rater1=table["score"])
+
+
+def read_toefl11(index: Path) -> pd.DataFrame:
+    table = pd.read_csv(index, dtype=str, na_filter=False)
+    if len(table.columns) != 4:
+        raise KeyError("four columns: file name, prompt, language and level")
+    table.columns = pd.Index(["id", "prompt", "language", "level"])
+    essays = index.parent / "responses" / "original"
+    return table.assign(
+        text=[(essays / name).read_text(encoding="utf-8") for name in table["id"]],
+        score=table["level"].replace({"low": "0", "medium": "1", "high": "2"}),
+    )
+
+
+def read_practice(folder: Path) -> pd.DataFrame:
+    files = sorted(folder.glob("*.csv"))
+    return pd.concat(pd.read_csv(file, dtype=str, na_filter=False) for file in files)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    read: Callable[[Path], pd.DataFrame]
+    download: Download | None = None
+    file_names: tuple[str, ...] = ()  # of a corpus that the user brings
+    obtain_from: str = ""
+
+
+GITHUB = "https://raw.githubusercontent.com"
+CORPORA = {
+    "ellipse": Corpus(
+        read_ellipse,
+        Download(
+            f"{GITHUB}/scrosseye/ELLIPSE-Corpus/b5f4469611d2596810d31d1a60921e54ce97ad07"
+            "/ELLIPSE_Final_github_test.zip",
+            "9ecddfcda83f6a99c8a24dda47fb1c30673fedeaf578a0fadac6645fd151a2f8",
+        ),
+    ),
+    "saf": Corpus(
+        read_saf,
+        Download(
+            f"{GITHUB}/SebOchs/SAF/09949e912d266777a752ac7d51cfcddb4b3f6978/SAF2_0.zip",
+            "c0841b36acdbe4adff9d96ede366fbe52de5671d859642783266204b4c9f5ec0",
+        ),
+    ),
+    "asap-aes": Corpus(
+        read_asap_aes,
+        file_names=("training_set_rel3.tsv", "training_set_rel3.xlsx"),
+        obtain_from="https://www.kaggle.com/c/asap-aes/data",
+    ),
+    "asap-sas": Corpus(
+        read_asap_sas,
+        file_names=("train_rel_2.tsv", "train.tsv"),
+        obtain_from="https://www.kaggle.com/c/asap-sas/data",
+    ),
+    "toefl11": Corpus(
+        read_toefl11,
+        file_names=("data/text/index.csv", "index.csv"),
+        obtain_from="https://catalog.ldc.upenn.edu/LDC2014T06",
+    ),
+    "practice": Corpus(read_practice),
+}
+
+
+def locate(name: str, path: str | Path | None) -> Path:
+    """Return the file to read: at `path`, in the folder `path`, or in its usual place."""
+    corpus = CORPORA[name]
+    if name == "practice":
+        return shipped("data/practice")
+    if corpus.download and path is None:
+        return fetch(corpus.download)
+
+    file_names = (corpus.download.name,) if corpus.download else corpus.file_names
+    place = Path(path).expanduser() if path else data_folder()
+    candidates = [place, *(place / file for file in file_names)] if place else []
+    for candidate in candidates:
+        if candidate.is_file():
+            return candidate
+    raise CorpusUnavailable(
+        f"{name} was not found{f' at {place}' if place else ''}. Obtain {file_names[0]} from "
+        f"{corpus.download.url if corpus.download else corpus.obtain_from}, then pass its folder "
+        "as path= or set FSAES_DATA to it."
+    )
+
+
+def load(
+    name: str,
+    path: str | Path | None = None,
+    *,
+    prompt: str | int | None = None,
+    extras: bool = False,
+) -> pd.DataFrame:
+    """Load a corpus as a table with the columns id, prompt, text (strings) and score (a float).
+
+    Parameters
+    ----------
+    name : "ellipse", "saf", "asap-aes", "asap-sas", "toefl11" or "practice"
+    path : the corpus file or its folder. ELLIPSE and SAF are downloaded without it.
+    prompt : keep the answers to this prompt only.
+    extras : add the corpus's own columns, such as demographics or each rater's score.
+
+    Examples
+    --------
+    >>> load("practice", prompt="phones").shape
+    (100, 4)
+    """
+    if name not in CORPORA:
+        raise ValueError(f"There is no corpus {name!r}. Choose from {', '.join(CORPORA)}.")
+    file = locate(name, path)
+    try:
+        table = CORPORA[name].read(file).reset_index(drop=True)
+    except (KeyError, BadZipFile, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
+        raise ValueError(f"{file} is not laid out like {name}: {error}") from error
+
+    # An answer that nobody scored can neither train nor test a scorer.
+    table = table[table["score"] != ""]
+    scores = pd.to_numeric(table["score"], errors="coerce").astype(float)
+    if scores.isna().any():
+        bad = table[scores.isna()].iloc[0]
+        raise ValueError(f"{file}: answer {bad['id']} has the unknown score {bad['score']!r}.")
+    table = table.assign(score=scores)
+
+    if prompt is not None:
+        prompts = table["prompt"].unique()
+        if str(prompt) not in prompts:
+            raise ValueError(f"{name} has no prompt {prompt!r}. It has: {', '.join(prompts)}.")
+        table = table[table["prompt"] == str(prompt)]
+    more = [column for column in table.columns if extras and column not in COLUMNS]
+    return table[COLUMNS + more].reset_index(drop=True)

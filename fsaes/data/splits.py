@@ -1,0 +1,61 @@
+"""Balanced k-shot splits, as in Kadaba and John."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class Split(NamedTuple):
+    train: pd.DataFrame
+    validation: pd.DataFrame
+    test: pd.DataFrame
+
+
+def balanced_split(
+    table: pd.DataFrame,
+    k: int,
+    *,
+    by: str = "score",
+    validation_share: float = 0.3,
+    max_held_out: int | None = None,
+    random_state: int = 0,
+) -> Split:
+    """Draw k training answers a class, and equal numbers of each class to validate and to test.
+
+    The smallest class (or `max_held_out`) sets how many of each class are held out, and
+    `validation_share` of those go to validation. Only the first copy of a repeated text is used,
+    so that no text can be both trained and tested on.
+
+    >>> from fsaes.data import load
+    >>> [len(part) for part in balanced_split(load("practice", prompt="phones"), k=2)]
+    [10, 25, 65]
+    """
+    if k < 1 or not 0 <= validation_share < 1:
+        raise ValueError("k must be at least 1, and validation_share from 0 to below 1.")
+    if table.empty or table[by].isna().any():
+        raise ValueError(f"Every answer needs a {by}. Drop those without one before splitting.")
+    least_held_out = 2 if validation_share else 1
+    if max_held_out is not None and max_held_out < least_held_out:
+        raise ValueError(f"max_held_out must be at least {least_held_out}.")
+
+    wording = table["text"].str.casefold().str.split().str.join(" ")
+    distinct = table[~wording.duplicated()]
+    sizes = distinct[by].value_counts().reindex(table[by].unique(), fill_value=0)
+    if sizes.min() < k + least_held_out:
+        raise ValueError(
+            f"Class {sizes.idxmin()} has {sizes.min()} distinct answer(s), but {k} to train on and "
+            f"{least_held_out} to hold out are needed. Lower k, or use fewer classes."
+        )
+
+    held_out = min(sizes.min() - k, max_held_out or len(table))
+    n_validation = int(
+        np.clip(round(validation_share * held_out), least_held_out - 1, held_out - 1)
+    )
+    shuffled = distinct.iloc[np.random.default_rng(random_state).permutation(len(distinct))]
+    turn = shuffled.groupby(by).cumcount()  # 0, 1, 2, ... within each class
+    return Split(
+        train=shuffled[turn < k],
+        validation=shuffled[(turn >= k) & (turn < k + n_validation)],
+        test=shuffled[(turn >= k + n_validation) & (turn < k + held_out)],
+    )

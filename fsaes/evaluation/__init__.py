@@ -1,0 +1,1 @@
+"""Agreement between two sets of scores, and repeated draws for any scorer."""

@@ -1,0 +1,86 @@
+"""What can be counted in a text without a neural network."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
+from wordfreq import zipf_frequency
+
+WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
+SENTENCE_END = re.compile(r"[.!?]+")
+
+# On wordfreq's Zipf scale, 3 is once in a million words and 4 is ten times that.
+MISSPELT_BELOW = 2.7
+RARE_BELOW = 4.5
+LONG_WORD = 7
+
+# Hashing needs no vocabulary. No norm and no IDF: holding more of the right n-grams should count.
+HASHED = {"n_features": 2**18, "binary": True, "norm": None, "alternate_sign": False}
+
+SIZE = ["words", "distinct words", "long words", "rare words", "sentences", "commas"]
+# The sign says whether more of it usually goes with better writing.
+STYLE = {
+    "word length": +1,
+    "misspelling rate": -1,
+    "word frequency": -1,
+    "word variety": +1,
+    "sentence length": -1,
+    "comma rate": +1,
+}
+SIGNS = np.array([+1] * len(SIZE) + list(STYLE.values()))
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(text.lower())
+
+
+def word_counts(texts: list[str]) -> NDArray:
+    return np.array([len(words(text)) for text in texts], dtype=float)
+
+
+@lru_cache(maxsize=200_000)
+def zipf(word: str, language: str) -> float:
+    return zipf_frequency(word, language)
+
+
+def writing_counts(text: str, language: str) -> list[float]:
+    """Return the six measures of SIZE, then the six of STYLE."""
+    tokens = words(text)
+    if not tokens:
+        return [0.0] * len(SIGNS)
+    frequency = {word: zipf(word, language) for word in tokens}
+    spelt = {word for word in frequency if frequency[word] >= MISSPELT_BELOW}
+    long = sum(len(word) >= LONG_WORD for word in spelt)
+    rare = sum(frequency[word] < RARE_BELOW for word in spelt)
+    sentences = sum(bool(WORD.search(part)) for part in SENTENCE_END.split(text))
+    commas = text.count(",")
+    known = [frequency[word] for word in tokens if word in spelt]
+    n = len(tokens)
+    return [
+        *np.sqrt([n, len(spelt), long, rare, sentences, commas]),
+        sum(map(len, tokens)) / n,
+        1 - len(known) / n,
+        sum(known) / max(len(known), 1),
+        len(frequency) / n**0.5,
+        n / sentences,
+        commas / n,
+    ]
+
+
+def word_ngrams(texts: list[str]) -> csr_matrix:
+    """Return which words and word pairs each text holds."""
+    hasher = HashingVectorizer(token_pattern=WORD.pattern, ngram_range=(1, 2), **HASHED)
+    return hasher.transform(texts)
+
+
+def character_ngrams(texts: list[str]) -> csr_matrix:
+    """Return which runs of 3 to 5 characters each text's words hold. These survive misspelling."""
+    # Cutting each distinct word once is several times faster than cutting every text.
+    vocabulary = CountVectorizer(analyzer=lambda text: words(text) or [""])
+    has_word = vocabulary.fit_transform(texts)  # (texts, words)
+    hasher = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), **HASHED)
+    has_ngram = hasher.transform(vocabulary.get_feature_names_out())  # (words, n-grams)
+    return (has_word @ has_ngram).sign()

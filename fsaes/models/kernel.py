@@ -1,0 +1,159 @@
+"""The default scorer: a score is a weighted sum of similarities to the marked answers."""
+
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.stats import norm
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from fsaes.models.encoders import MINILM, get_encoder
+from fsaes.models.gaussian import GaussianProcess
+from fsaes.models.inputs import as_marks, as_texts, is_written
+from fsaes.models.scale import Stretch, levels_within, scale_levels, snap
+from fsaes.models.similarity import PRIORS, Similarities, likely_kind, select
+
+COVERAGE = 0.8
+HEAD_START = 2.0  # in log likelihood, for the prior that the answers' length suggests
+
+
+class FewShotScorer(RegressorMixin, BaseEstimator):
+    """Score a class from a few marks, by Gaussian-process regression.
+
+    Give `fit` the whole class, with NaN for the answers that are not marked: those show it what
+    is ordinary in this class.
+
+    Parameters
+    ----------
+    scale : every score allowed. By default, the marks' range in the largest step that fits them.
+    encoder : the name of a model on huggingface.co, or its folder.
+    language : the wordfreq code of the answers' language, for spelling and rare words.
+    device : "auto" takes a CUDA GPU when there is one.
+    progress : show a progress bar while reading.
+
+    Attributes
+    ----------
+    levels_ : the scores allowed.
+    kind_ : "essays" or "short answers": the prior that explained the marks better.
+    weights_ : the fitted weight of each similarity, and of noise.
+    left_out_ : for each marked answer, by position: its `mark`, the `score` that the other marks
+        give it, and the `surprise` of the mark in standard deviations.
+
+    Examples
+    --------
+    >>> texts = ["Vapour condenses on the cold glass.", "It leaks.", "The vapour condenses."]
+    >>> FewShotScorer().fit(texts, [1, 0, float("nan")]).predict(texts).tolist()
+    [1.0, 0.0, 1.0]
+    """
+
+    def __init__(
+        self,
+        *,
+        scale: ArrayLike | None = None,
+        encoder: str = MINILM,
+        language: str = "en",
+        device: str = "auto",
+        progress: bool = False,
+    ) -> None:
+        self.scale = scale
+        self.encoder = encoder
+        self.language = language
+        self.device = device
+        self.progress = progress
+
+    def fit(self, texts: Iterable[str], scores: ArrayLike) -> Self:
+        texts = as_texts(texts)
+        all_marks = as_marks(scores, texts)
+        self.levels_ = scale_levels(all_marks, self.scale)
+
+        # An empty answer says nothing about what good writing looks like.
+        written = np.flatnonzero(is_written(texts))
+        texts = [texts[i] for i in written]
+        marked = np.flatnonzero(~np.isnan(all_marks[written]))
+        marks = all_marks[written][marked]
+        self.mark_mean_, self.mark_std_ = marks.mean(), marks.std()
+
+        self.similarities_ = Similarities(self.encoder, self.language, self.device, self.progress)
+        views = self.similarities_.fit_views(texts)
+        self.references_ = select(views, marked)
+        self._fit_weights((marks - self.mark_mean_) / self.mark_std_, likely_kind(texts))
+
+        estimates = self.process_.mean(
+            self.similarities_.mixed(self.weights_, views, self.references_)
+        )
+        estimates[marked] = self.process_.left_out_mean  # as if they, too, were new
+        estimates = self._in_points(estimates)
+        self.stretch_ = Stretch.fit(estimates, marks)
+
+        self.left_out_ = pd.DataFrame(
+            {
+                "mark": marks,
+                "score": snap(self.stretch_(estimates[marked]), self.levels_),
+                "surprise": self.process_.alpha * self.process_.left_out_std,
+            },
+            index=written[marked],
+        )
+        same_text = pd.Series(marks).groupby(np.array(texts, dtype=object)[marked])
+        self.known_marks_ = same_text.mean().to_dict()
+        return self
+
+    def predict(self, texts: Iterable[str]) -> NDArray:
+        """Return a score on the teacher's scale for each text."""
+        return self.explain(texts)["score"].to_numpy(copy=True)
+
+    def transform(self, texts: Iterable[str]) -> NDArray:
+        """Return the encoder's embedding of each text."""
+        return get_encoder(self.encoder, self.device).embed(as_texts(texts), self.progress)
+
+    def explain(self, texts: Iterable[str]) -> pd.DataFrame:
+        """Return one row for each text, with its score and what stands behind it.
+
+        score : as `predict` gives it. An empty answer gets the lowest score.
+        low, high : the scores between which the teacher's mark should fall four times in five.
+        estimate, std : the expected mark before stretching and snapping, and its uncertainty.
+        nearest : the position, in the texts given to `fit`, of the most similar marked answer.
+        empty : whether the answer has no letter or digit.
+        """
+        check_is_fitted(self, "known_marks_")
+        texts = as_texts(texts)
+        views = self.similarities_.views(texts)
+        to_marked = self.similarities_.mixed(self.weights_, views, self.references_)
+        to_self = self.similarities_.to_self(self.weights_, views)
+        estimate = self._in_points(self.process_.mean(to_marked))
+        std = self.mark_std_ * self.process_.std(to_marked, to_self)
+
+        # The same words get the same mark as the teacher gave them.
+        known = np.array([self.known_marks_.get(text, np.nan) for text in texts])
+        score = snap(np.where(np.isnan(known), self.stretch_(estimate), known), self.levels_)
+        reach = norm.ppf(0.5 + COVERAGE / 2) * std
+        low, high = levels_within(estimate - reach, estimate + reach, self.levels_)
+        # Squared distance is to_self - 2 to_marked + this, and to_self does not affect the order.
+        marked_to_self = self.similarities_.to_self(self.weights_, self.references_)
+        table = pd.DataFrame(
+            {
+                "score": score,
+                "low": np.minimum(low, score),
+                "high": np.maximum(high, score),
+                "estimate": estimate,
+                "std": std,
+                "nearest": self.left_out_.index[(marked_to_self - 2 * to_marked).argmin(axis=1)],
+                "empty": ~is_written(texts),
+            }
+        )
+        table.loc[table["empty"], ["score", "low", "high", "estimate"]] = self.levels_[0]
+        return table
+
+    def _fit_weights(self, y: NDArray, likely: str) -> None:
+        """Fit the weights from each prior, and keep those that explain the marks better."""
+        marked = self.references_
+        similarity = {name: self.similarities_.between(name, marked, marked) for name in marked}
+        fits = {kind: GaussianProcess(similarity, prior, y) for kind, prior in PRIORS.items()}
+        self.kind_ = min(fits, key=lambda kind: fits[kind].loss - HEAD_START * (kind == likely))
+        self.process_ = fits[self.kind_]
+        self.weights_ = self.process_.weights
+
+    def _in_points(self, standardised: NDArray) -> NDArray:
+        return self.mark_mean_ + self.mark_std_ * standardised

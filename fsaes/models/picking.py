@@ -1,0 +1,82 @@
+"""Choose the answers that are most worth marking."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsaes.models.encoders import MINILM
+from fsaes.models.inputs import as_texts, is_written
+from fsaes.models.similarity import PRIORS, Similarities, likely_kind
+
+MAX_CANDIDATES = 2000  # herding compares all pairs, so a larger class is sampled
+WIDTH = 0.5  # of the RBF, as a share of the median squared distance
+
+
+def pick(
+    texts: Iterable[str],
+    n: int,
+    *,
+    marked: Iterable[int] = (),
+    encoder: str = MINILM,
+    language: str = "en",
+    device: str = "auto",
+    progress: bool = False,
+    random_state: int = 0,
+) -> NDArray:
+    """Return the positions of n answers that together stand for the class, most useful first.
+
+    Empty answers and second copies of a text are never picked. `marked` holds the positions of
+    answers that have a mark already; the picks then fill the gaps between those. `random_state`
+    matters only for classes of more than 2,000. The other arguments are FewShotScorer's.
+
+    >>> pick(["It leaks.", "", "It leaks.", "Vapour condenses."], 2).size
+    2
+    """
+    texts, marked = as_texts(texts), list(marked)
+    if any(not 0 <= position < len(texts) for position in marked):
+        raise ValueError(f"marked must hold positions from 0 to {len(texts) - 1}.")
+    written = is_written(texts)
+    marked = [position for position in marked if written[position]]
+    first_copy: dict[str, int] = {}
+    for position in [*marked, *np.flatnonzero(written)]:
+        first_copy.setdefault(texts[position], position)
+    candidates = np.setdiff1d(list(first_copy.values()), marked)
+    if not 1 <= n <= min(len(candidates), MAX_CANDIDATES):
+        raise ValueError(
+            f"Cannot pick {n} of the {len(candidates)} different, written, unmarked answers. "
+            f"Ask for at least 1 and at most {min(len(candidates), MAX_CANDIDATES)}."
+        )
+    if len(candidates) > MAX_CANDIDATES:
+        rng = np.random.default_rng(random_state)
+        candidates = rng.choice(candidates, MAX_CANDIDATES, replace=False)
+
+    positions = np.array([*marked, *candidates])
+    pool = [texts[position] for position in positions]
+    similarities = Similarities(encoder, language, device, progress)
+    views = similarities.fit_views(pool)
+    similarity = similarities.mixed(PRIORS[likely_kind(pool)], views, views)
+    return positions[herd(closeness(similarity), n, n_taken=len(marked))]
+
+
+def closeness(similarity: NDArray) -> NDArray:
+    """Turn dot products into an RBF: 1 for the same answer, near 0 for a very different one."""
+    own = similarity.diagonal()
+    squared_distance = own[:, None] + own - 2 * similarity
+    return np.exp(-squared_distance / max(WIDTH * np.median(squared_distance), 1e-9))
+
+
+def herd(close: NDArray, n: int, n_taken: int = 0) -> list[int]:
+    """Kernel herding: take the answer most like the class and least like those taken so far.
+
+    The first `n_taken` answers count as taken from the start.
+    """
+    typical = close.mean(axis=1)
+    taken = list(range(n_taken))
+    covered = close[taken].sum(axis=0)
+    for _ in range(n):
+        gain = typical - covered / (len(taken) + 1)
+        gain[taken] = -np.inf
+        taken.append(int(gain.argmax()))
+        covered += close[taken[-1]]
+    return taken[n_taken:]

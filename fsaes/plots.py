@@ -1,0 +1,65 @@
+"""The figures that several lessons draw."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib import pyplot as plt
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from fsaes.evaluation import metrics
+
+METRIC_NAMES = {"qwk": "QWK (1 is perfect, 0 is chance)", "macro_f1": "macro F1"}
+
+
+def use_style() -> None:
+    """Set readable sizes, and colours that colour-blind readers can tell apart."""
+    look = {
+        "figure.figsize": (7.5, 3.6),
+        "figure.constrained_layout.use": True,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+    }
+    sns.set_theme(style="ticks", palette="colorblind", font_scale=0.9, rc=look)
+
+
+def grid(table: pd.DataFrame, title: str, ax: Axes | None = None, digits: int = 0) -> Axes:
+    """Draw a table with the human's marks as rows and the machine's scores as columns."""
+    ax = ax or plt.subplots(figsize=(4.6, 4))[1]
+    table = table.rename(index="{:g}".format, columns="{:g}".format)
+    sns.heatmap(
+        table, annot=True, fmt=f".{digits}f", cmap="Blues", cbar=False, linewidths=1, vmin=0, ax=ax
+    )
+    for i in range(len(table)):  # outline the cells where the two agree
+        ax.add_patch(plt.Rectangle((i, i), 1, 1, fill=False, edgecolor="0.3", clip_on=False))
+    ax.set(title=title, xlabel="machine's score", ylabel="human's mark")
+    ax.tick_params(rotation=0, length=0)
+    return ax
+
+
+def confusion(human: ArrayLike, machine: ArrayLike, title: str, ax: Axes | None = None) -> Axes:
+    """Draw how many answers got each pair of mark and score."""
+    return grid(metrics.confusion(human, machine), title, ax)
+
+
+def draws(
+    results: pd.DataFrame,
+    title: str,
+    metric: str = "qwk",
+    by: str = "scorer",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a dot for each draw, and a bar at each scorer's mean."""
+    ax = ax or plt.subplots()[1]
+    groups = results.groupby(by, sort=False)[metric]
+    for row, (_, values) in enumerate(groups):
+        ax.scatter(values, row + np.linspace(-0.16, 0.16, len(values)), alpha=0.7, linewidths=0)
+        ax.vlines(values.mean(), row - 0.26, row + 0.26, color="black")
+        ax.text(values.mean(), row - 0.3, f"mean {values.mean():.2f}", ha="center")
+    ax.set_yticks(range(groups.ngroups), list(results[by].unique()))
+    ax.set(title=title, xlabel=METRIC_NAMES.get(metric, metric), ylabel=by)
+    ax.set_ylim(groups.ngroups - 0.5, -0.7)
+    ax.grid(axis="x", color="0.92")
+    ax.set_axisbelow(True)
+    return ax
