@@ -190,6 +190,8 @@ def load(
         bad = table[scores.isna()].iloc[0]
         raise ValueError(f"{file}: answer {bad['id']} has the unknown score {bad['score']!r}.")
     table = table.assign(score=scores)
+    for rater in {"rater1", "rater2"} & set(table.columns):
+        table[rater] = pd.to_numeric(table[rater], errors="coerce")
 
     if prompt is not None:
         prompts = table["prompt"].unique()

@@ -1,12 +1,12 @@
 """Embed whole texts with a pretrained transformer."""
 
 from functools import cache
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
+
+from fsaes.models.hub import choose_device, load_tokenizer, pretrained
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 WINDOW = 128  # tokens: the length that MiniLM was trained on
@@ -15,40 +15,14 @@ CHUNK = 256  # texts tokenised at a time, which bounds memory in a large class
 MEMORY = 100_000  # embeddings kept, so that pick, fit and predict read each text once
 
 
-def pretrained(loader: Any, name: str) -> Any:
-    """Load a model or a tokeniser, going to the network only if it is not on this computer."""
-    from transformers.utils import logging
-
-    had_bars = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()  # a download deserves one, but a load from disk does not
-    try:
-        return loader.from_pretrained(name, local_files_only=True)
-    except (OSError, ValueError) as error:
-        if Path(name).is_absolute() or name.startswith((".", "~")) or Path(name).exists():
-            raise FileNotFoundError(f"There is no model in the folder {name}.") from error
-    finally:
-        if had_bars:
-            logging.enable_progress_bar()
-    try:
-        return loader.from_pretrained(name)
-    except OSError as error:
-        raise OSError(
-            f"The model {name} is not on this computer and could not be downloaded from "
-            "huggingface.co. Check its name and the connection; it is needed only once."
-        ) from error
-
-
 class Encoder:
     """The mean token vector of a text of any length, read in windows of 128 tokens."""
 
     def __init__(self, name: str, device: str) -> None:
-        import torch  # here, because importing it takes seconds
-        from transformers import AutoModel, AutoTokenizer
+        from transformers import AutoModel  # here, because importing it takes seconds
 
-        if device == "auto":
-            device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.model = pretrained(AutoModel, name).to(device).eval()
-        self.tokenizer = pretrained(AutoTokenizer, name)
+        self.model = pretrained(AutoModel.from_pretrained, name).to(choose_device(device)).eval()
+        self.tokenizer = pretrained(load_tokenizer, name)
         self.known: dict[str, NDArray] = {}
 
     def embed(self, texts: list[str], progress: bool = False) -> NDArray:

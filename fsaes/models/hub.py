@@ -1,0 +1,57 @@
+"""Load pretrained models, going to the network only for what is not on this computer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hide the bars and reports that transformers prints when it reads or writes weights."""
+    from transformers.utils import logging  # here, because importing it takes seconds
+
+    had_bars, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
+    """Return load(name, **options), for a model's name on huggingface.co or its folder."""
+    try:
+        with quietly():
+            return load(name, local_files_only=True, **options)
+    except (OSError, ValueError) as error:
+        if Path(name).is_absolute() or name.startswith((".", "~")) or Path(name).exists():
+            raise FileNotFoundError(f"There is no model in the folder {name}.") from error
+    try:
+        return load(name, **options)
+    except OSError as error:
+        raise OSError(
+            f"The model {name} is not on this computer and could not be downloaded from "
+            "huggingface.co. Check its name and the connection; it is needed only once."
+        ) from error
+
+
+def load_tokenizer(name: str, **options: Any) -> Any:
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    # Finding only the model's files, transformers makes a tokeniser that knows no word.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise OSError(f"The vocabulary of {name} is missing.")
+    return tokenizer
+
+
+def choose_device(device: str) -> str:
+    import torch
+
+    if device == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    return device

@@ -1,0 +1,107 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from fsaes.classroom.answers import read_answers
+from fsaes.classroom.sheet import guard, read_sheet, unguard
+
+TEXTS = ['The café was "cold",\nit\u2019s true; £5', "None", "N/A", "NA"]
+
+
+def as_csv(separator=",", header=("id", "text", "score"), half="2.5", end="\n"):
+    rows = zip(["0042", "1e5", "c", "d"], TEXTS, [half, "0", "", "EX"], strict=True)
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator, lineterminator=end).writerows([header, *rows])
+    return file.getvalue()
+
+
+def read(tmp_path, content, text="text"):
+    file = tmp_path / "class.csv"
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_answers(read_sheet(file, text), text, None, None)
+
+
+ORDINARY = {
+    "clean": as_csv(),
+    "byte-order mark": as_csv().encode("utf-8-sig"),
+    "Excel on Windows": as_csv(end="\r\n").encode("cp1252"),
+    "Unicode text": as_csv("\t").encode("utf-16"),
+    "semicolons and decimal commas": as_csv(";", half="2,5"),
+    "letter case and spaces": as_csv(header=["ID", " Text\u00a0", "SCORE"], half=" 2.50 "),
+    "line break in a header": as_csv(header=["id", "text\n", "score"]),
+    "title rows": "Year 9,,\nExported,today,\n\n" + as_csv(),
+    "blank rows": as_csv() + ",,\n\n",
+    "no last line end": as_csv().rstrip(),
+}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_ordinary_files_read_as_the_clean_one(tmp_path, name):
+    answers = read(tmp_path, ORDINARY[name])
+    assert answers.texts == TEXTS
+    assert answers.names == ["0042", "1e5", "c", "d"]
+    np.testing.assert_array_equal(answers.marks, [2.5, 0, np.nan, np.nan])
+    assert answers.unreadable == {3: "EX"}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_what_is_written_reads_back_the_same(tmp_path, name):
+    read(tmp_path, ORDINARY[name])
+    sheet = read_sheet(tmp_path / "class.csv", "text")
+    sheet.write(tmp_path / "out.csv")
+    again = read_sheet(tmp_path / "out.csv", "text")
+    assert (again.rows, again.separator) == (sheet.rows, sheet.separator)
+    assert again.encoding == sheet.encoding
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("text", ["é", "naïve", "it\u2019s", "5 °C", "über…!!!", "¿qué?", "½ € ©"])
+def test_a_few_accents_are_not_misread(tmp_path, encoding, text):
+    assert read(tmp_path, f"text,score\n{text},1\n".encode(encoding)).texts == [text]
+
+
+def test_a_header_with_a_line_break_is_named_without_it(tmp_path):
+    assert read(tmp_path, '"Your\nanswer",score\nYes,1\n', text="your answer").texts == ["Yes"]
+
+
+def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
+    answers = read(tmp_path, 'Title\nid,text\na,"two\nlines"\n\na,x\nb\n')
+    assert answers.rows == [3, 5, 6]
+    assert answers.names == ["row 3", "row 5", "b"]
+
+
+def test_a_very_long_answer_is_whole(tmp_path):
+    assert read(tmp_path, f"text\n{'word ' * 40_000}\n").texts == ["word " * 40_000]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("text,score\n", "no answers"),
+        ("name;essay\na;b\n", "no column named 'text'.*'name', 'essay'.*--text"),
+        ("text,score,Score\na,1,2\n", "row 1: 2 columns are named 'score'"),
+        ("text,score\nfine,1\nI got 3,4,\n", "row 3: it has 3 cells.*quotes"),
+        ('text,score\nfine,1\n"open,2\nnext,3\n', "row 3: a quotation mark"),
+        ('text,score\n"open,2\n"next",3\n', "row 2: a quotation mark"),
+        (b"\x89PNG\r\n\x1a\n\x00\x81\x8d\x90", "not a text file"),
+    ],
+)
+def test_bad_files_are_explained(tmp_path, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "cell", ["=1+1", "+A1", "- a list", "@CAPS1 said", "\t=A1", "'=A1", "-1+2"]
+)
+def test_formulas_are_guarded_reversibly(cell):
+    assert guard(cell) == f"'{cell}"
+    assert unguard(guard(cell)) == cell
+
+
+@pytest.mark.parametrize("cell", ["-1", "-0,5", "-", "", "'tis so", "a=b"])
+def test_harmless_cells_are_left_alone(cell):
+    assert guard(cell) == unguard(cell) == cell

@@ -1,0 +1,74 @@
+"""What every scorer promises."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import make_scorer
+from sklearn.model_selection import cross_val_score
+
+from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, metrics
+
+
+@pytest.fixture(params=[FewShotScorer, LengthScorer, NgramScorer, ChanceScorer])
+def scorer(request):
+    return request.param()
+
+
+def test_is_a_scikit_learn_estimator(scorer, answers):
+    with pytest.raises(NotFittedError):
+        scorer.predict(["Too early."])
+    texts, scores = answers["text"], answers["score"]
+    kappas = cross_val_score(scorer, texts, scores, cv=3, scoring=make_scorer(metrics.qwk))
+    assert abs(kappas.mean()) < 0.2 if isinstance(scorer, ChanceScorer) else kappas.mean() > 0.1
+    assert clone(scorer).fit(texts, scores).transform(texts[:7]).shape[0] == 7
+
+
+def test_scores_keep_half_points_and_stay_on_the_scale(scorer, answers):
+    marks = (answers["score"] / 2).where(answers.index < 30)
+    scores = scorer.fit(answers["text"], marks).predict([*answers["text"], "water " * 900])
+    assert set(scores) <= {0, 0.5, 1, 1.5} and 0.5 in scores
+
+
+def test_marks_as_text_blanks_and_a_shuffled_index(scorer, answers):
+    texts, marks = answers["text"], answers["score"].where(answers.index < 30)
+    as_text = pd.Series(["" if np.isnan(m) else f"{m:g}" for m in marks], index=texts.index[::-1])
+    expected = clone(scorer).fit(list(texts), list(marks)).predict(texts)
+    assert (scorer.fit(texts, as_text).predict(texts) == expected).all()
+
+
+def test_one_example_of_each_score_fits(scorer, answers):
+    shots = answers.groupby("score").head(1)
+    assert set(scorer.fit(shots["text"], shots["score"]).predict(answers["text"])) <= {0, 1, 2, 3}
+
+
+def test_an_answer_scores_the_same_alone_and_beside_a_long_one(scorer, answers):
+    scorer.fit(answers["text"][:30], answers["score"][:30])
+    texts = [f"{text} Truly." for text in answers["text"][30:40]]
+    alone = [scorer.predict([text])[0] for text in texts]
+    assert scorer.predict([*texts, "The glass is cold. " * 300])[:-1].tolist() == alone
+
+
+def test_an_empty_answer_gets_the_lowest_score(scorer, answers):
+    scorer.fit(answers["text"], answers["score"] + 1)
+    assert scorer.predict(["", " \n", "-", None, np.nan]).tolist() == [1] * 5
+
+
+@pytest.mark.parametrize(
+    ("texts", "marks", "message"),
+    [
+        (list("abcde"), [2] * 5, "marks that differ"),
+        (["a", "b", ""], [2, 2, 0], "marks that differ"),
+        (["a", "b"], [np.nan, None], "No written answer has a mark"),
+        (["a", "b", "c"], [0, 1, "EX"], "position 2 is 'EX'"),
+        (["a", "b"], [0, np.inf], "position 1"),
+        (["a", "b"], [1], "2 texts and 1 scores"),
+        ("ab", [0, 1], "list or one column"),
+        (pd.DataFrame({"a": ["x", "y"], "b": ["x", "y"]}), [0, 1], "list or one column"),
+        (["a", 7], [0, 1], "position 1 is 7"),
+    ],
+)
+def test_bad_input_is_explained(scorer, texts, marks, message):
+    with pytest.raises(ValueError, match=message):
+        scorer.fit(texts, marks)

@@ -1,0 +1,111 @@
+import json
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from fsaes import FewShotScorer, LengthScorer, metrics, pick
+from fsaes.evaluation.protocols import compare, draw_classes, fit_and_test
+
+
+def fit_twenty(table, **options):
+    return FewShotScorer(**options).fit(table["text"], table["score"].where(table.index < 20))
+
+
+def test_beats_length_on_real_essays(real):
+    essays = real("ellipse", prompt="Success and failure").head(90)
+    scorers = {"ours": FewShotScorer(), "length": LengthScorer()}
+    means = compare(scorers, essays, 20, class_size=75, choose=pick).groupby("scorer")["qwk"].mean()
+    assert means["ours"] > max(0.4, means["length"] + 0.1)
+
+
+def test_ranges_and_left_out_scores_tell_the_truth(answers):
+    rows = []
+    for pupils in draw_classes(answers, 30, draws=10):
+        scorer, tested = fit_and_test(FewShotScorer(), pupils)
+        told = scorer.explain(tested["text"]).set_index(tested.index)
+        assert told["score"].between(told["low"], told["high"]).all()
+        expected = metrics.qwk(scorer.left_out_["mark"], scorer.left_out_["score"])
+        covered = tested["score"].between(told["low"], told["high"]).mean()
+        rows.append([metrics.qwk(tested["score"], told["score"]), expected, covered])
+    held_out, expected, covered = np.mean(rows, axis=0)
+    assert held_out > 0.45 and abs(expected - held_out) < 0.1 and 0.7 < covered < 0.9
+
+
+def test_random_marks_promise_no_agreement(answers):
+    kappas = []
+    for seed in range(10):
+        scorer = fit_twenty(answers.assign(score=np.random.default_rng(seed).integers(4, size=100)))
+        kappas.append(metrics.qwk(scorer.left_out_["mark"], scorer.left_out_["score"]))
+    assert abs(np.mean(kappas)) < 0.15
+
+
+def test_the_marks_can_overrule_the_prior_that_length_suggests(answers, essays):
+    assert (fit_twenty(answers).kind_, fit_twenty(essays).kind_) == ("short answers", "essays")
+    by_topic = essays.assign(score=essays["text"].str.contains("emergenc").astype(float))
+    assert FewShotScorer().fit(by_topic["text"], by_topic["score"]).kind_ == "short answers"
+
+
+def test_a_copy_of_a_marked_answer_gets_its_mark(answers):
+    answers.loc[0, "text"] = ""  # positions must still count the empty answer
+    told = fit_twenty(answers).explain(answers["text"][1:20])
+    assert told["score"].tolist() == answers["score"][1:20].tolist()
+    assert told["nearest"].tolist() == list(range(1, 20))
+
+
+def test_empty_answers_change_nobody_elses_score(answers):
+    texts, marks = list(answers["text"]), list(answers["score"].where(answers.index < 20))
+    padded = FewShotScorer().fit(texts + [""] * 30, marks + [0] * 5 + [63] + [None] * 24)
+    assert padded.explain(texts).equals(fit_twenty(answers).explain(texts))
+
+
+def test_words_that_mean_missing_are_answers(answers):
+    assert not fit_twenty(answers).explain(["None", "N/A", "NA", "0"])["empty"].any()
+
+
+def test_a_given_scale_is_used_and_checked(answers):
+    assert 1.5 in fit_twenty(answers, scale=np.arange(0, 3.5, 0.5)).predict(answers["text"])
+    with pytest.raises(ValueError, match="every possible score"):
+        fit_twenty(answers, scale=[0, 1, 2])
+
+
+def test_identical_answers_with_different_marks_still_fit():
+    scorer = FewShotScorer().fit(["Same."] * 3, [1, 3, 2])
+    assert scorer.predict(["Same.", "Other."]).tolist() == [2, 2]
+
+
+def test_other_fits_change_nothing(answers, essays):
+    before = fit_twenty(answers).explain(answers["text"])
+    fit_twenty(essays)
+    assert fit_twenty(answers).explain(answers["text"]).equals(before)
+
+
+NEW_PROCESS = """
+import json, pickle, random, sys
+import numpy, torch, fsaes
+
+def state():
+    states = [random.getstate(), numpy.random.get_state(), torch.get_rng_state().tolist()]
+    return pickle.dumps(states)
+
+scorer, texts = pickle.load(sys.stdin.buffer)
+before = state()
+scores = scorer.predict(texts).tolist()
+fsaes.pick(texts, 5)
+for other in [fsaes.FewShotScorer(), fsaes.ChanceScorer(), fsaes.NgramScorer()]:
+    other.fit(texts, scores).predict(texts)
+print(json.dumps([scores, state() == before]))
+"""
+
+
+def test_a_new_offline_process_gives_the_same_scores_and_keeps_its_random_state(answers):
+    scorer, texts = fit_twenty(answers), list(answers["text"])
+    output = subprocess.check_output(
+        [sys.executable, "-c", NEW_PROCESS],
+        input=pickle.dumps((scorer, texts)),
+        env=os.environ | {"HF_HUB_OFFLINE": "1"},
+    )
+    assert json.loads(output) == [scorer.predict(texts).tolist(), True]

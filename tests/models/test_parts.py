@@ -1,0 +1,150 @@
+"""The pieces of the default scorer, each against an independent calculation."""
+
+import numpy as np
+import pytest
+from scipy.optimize import check_grad
+from scipy.stats import multivariate_normal
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import DotProduct, WhiteKernel
+
+from fsaes.models import features, gaussian
+from fsaes.models.encoders import MINILM, get_encoder
+from fsaes.models.scale import Stretch, levels_within, scale_levels, snap
+from fsaes.models.similarity import Similarities
+
+
+@pytest.fixture
+def encoder():
+    return get_encoder(MINILM, "auto")
+
+
+def test_short_texts_embed_as_sentence_transformers_does(encoder, answers):
+    from sentence_transformers import SentenceTransformer
+
+    texts = list(answers["text"][:10])
+    model = SentenceTransformer(MINILM, device="cpu")
+    np.testing.assert_allclose(encoder.embed(texts), model.encode(texts), atol=1e-5)
+
+
+def test_long_essays_are_read_to_the_end(encoder, essays):
+    start = " ".join(" ".join(essays["text"]).split()[:690])
+    texts = [f"{start} So lock the phones away.", f"{start} Volcanoes erupt molten basalt rock."]
+    first, second = encoder.embed(texts)
+    assert np.linalg.norm(first - second) > 0.005
+    windows, _ = encoder.windows(texts[:1])
+    whole = encoder.tokenizer(texts[0], add_special_tokens=False, verbose=False)["input_ids"]
+    assert [token for window in windows for token in window[1:-1]] == whole
+    assert max(map(len, windows)) == 128
+
+
+def test_padding_does_not_reach_an_embedding(encoder):
+    alone = encoder.embed(["A short one."])[0]
+    del encoder.known["A short one."]
+    beside = encoder.embed(["A short one.", "A much longer one, and so on. " * 10])[0]
+    np.testing.assert_allclose(alone, beside, atol=1e-5)
+
+
+def test_a_wrong_model_path_is_a_local_error(tmp_path):
+    with pytest.raises(FileNotFoundError, match="no model in the folder"):
+        get_encoder(str(tmp_path / "missing"), "cpu")
+
+
+def test_weights_without_a_vocabulary_are_refused(encoder, tmp_path):
+    encoder.model.save_pretrained(tmp_path)
+    with pytest.raises(FileNotFoundError, match="no model in the folder"):
+        get_encoder(str(tmp_path), "cpu")
+    encoder.tokenizer.save_pretrained(tmp_path)
+    from_folder = get_encoder(str(tmp_path), "cpu").embed(["It leaks."])
+    np.testing.assert_allclose(from_folder, encoder.embed(["It leaks."]), atol=1e-5)
+
+
+def test_writing_counts_by_hand():
+    counts = features.writing_counts("The ubiquitous cat, the freind. It sat!", "en")
+    named = dict(zip([*features.SIZE, *features.STYLE], counts, strict=True))
+    assert [round(named[name] ** 2) for name in features.SIZE] == [7, 5, 1, 1, 2, 1]
+    assert named["misspelling rate"] == pytest.approx(1 / 7)
+    assert named["sentence length"] == 3.5
+
+
+def test_character_ngrams_are_the_plain_binary_ones():
+    texts = ["banana bandana", "a banana", ""]
+    ours = features.character_ngrams(texts)
+    plain = CountVectorizer(analyzer="char_wb", ngram_range=(3, 5), binary=True).fit_transform(
+        texts
+    )
+    assert ((ours @ ours.T).toarray() == (plain @ plain.T).toarray()).all()
+
+
+def test_similarities_are_centred_and_scaled(answers):
+    similarities = Similarities(MINILM, "en", "auto", progress=False)
+    views = similarities.fit_views(list(answers["text"]))
+    assert len(views) == 7
+    for name in views:
+        matrix = similarities.between(name, views, views)
+        np.testing.assert_allclose(matrix.mean(axis=0), 0, atol=1e-9)
+        np.testing.assert_allclose(matrix.diagonal(), similarities.to_self({name: 1}, views))
+        assert matrix.diagonal().mean() == pytest.approx(1)
+
+
+@pytest.fixture
+def line():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(12, 3))
+    return x, x[:, 0] + 0.3 * rng.normal(size=12)
+
+
+def test_the_loss_is_the_negative_log_posterior(line):
+    x, y = line
+    parts, prior, at = np.stack([x @ x.T, np.eye(12)]), np.log([0.5, 0.2]), np.log([0.9, 0.1])
+    likelihood = multivariate_normal(cov=0.9 * x @ x.T + 0.1 * np.eye(12) + 1).logpdf(y)
+    expected = -likelihood - 6 * np.log(2 * np.pi) + ((at - prior) ** 2).sum() / (2 * 0.7**2)
+    assert gaussian.loss(at, prior, parts, y)[0] == pytest.approx(expected)
+    value, gradient = (lambda w, i=i: gaussian.loss(w, prior, parts, y)[i] for i in [0, 1])
+    assert check_grad(value, gradient, at) < 1e-4
+
+
+def test_predictions_and_leave_one_out_match_refitting(line):
+    x, y = line
+    ours = gaussian.GaussianProcess({"x": x @ x.T}, {"x": 0.5, "noise": 0.2}, y)
+    weight, noise = ours.weights["x"], WhiteKernel(ours.weights["noise"])
+
+    new = x[:4] + 1
+    theirs = GaussianProcessRegressor(weight * DotProduct(0) + 1 + noise, optimizer=None)
+    with np.errstate(divide="ignore"):
+        mean, std = theirs.fit(x, y).predict(new, return_std=True)
+    np.testing.assert_allclose(ours.mean(weight * new @ x.T), mean, atol=1e-6)
+    np.testing.assert_allclose(ours.std(weight * new @ x.T, weight * (new**2).sum(1)), std)
+
+    class_mean = ours.mean(np.zeros((1, 12)))[0]
+    theirs = GaussianProcessRegressor(weight * DotProduct(0) + noise, optimizer=None)
+    with np.errstate(divide="ignore"):
+        refitted = theirs.fit(x[1:], y[1:] - class_mean).predict(x[:1])[0] + class_mean
+    assert ours.left_out_mean[0] == pytest.approx(refitted)
+
+
+@pytest.mark.parametrize(
+    ("marks", "levels"),
+    [
+        ([1, 2, 4], [1, 2, 3, 4]),
+        ([55, 70, 60], [55, 60, 65, 70]),
+        ([0.1, 0.3, 0.4], [0.1, 0.2, 0.3, 0.4]),
+        ([-1, 0.5, 1], [-1, -0.5, 0, 0.5, 1]),
+        ([0, 1 / 3, 1], [0, 1 / 3, 1]),
+    ],
+)
+def test_the_scale_comes_from_the_marks(marks, levels):
+    assert scale_levels(np.array(marks, dtype=float)).tolist() == levels
+
+
+def test_snapping():
+    levels = np.array([0, 1, 5])
+    assert snap([-3, 0.6, 2.9, 3.1, 9], levels).tolist() == [0, 1, 1, 5, 5]
+    low, high = levels_within(np.array([-2, 0.2]), np.array([4.9, 7]), levels)
+    assert (low.tolist(), high.tolist()) == ([0, 1], [1, 5])
+
+
+@pytest.mark.parametrize(("spread", "factor"), [(0.5, 1.9), (0.1, 2.5), (0, 2.5), (3, 1)])
+def test_the_stretch_has_limits(spread, factor):
+    stretch = Stretch.fit(np.array([3 - spread, 3 + spread]), marks=np.array([1, 3]))
+    assert stretch(np.array([3, 4])) == pytest.approx([3, 3 + factor])
