@@ -8,7 +8,6 @@ from tqdm.auto import tqdm
 
 from fsaes.models.hub import choose_device, load_tokenizer, pretrained
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 WINDOW = 128  # tokens: the length that MiniLM was trained on
 BATCH_TOKENS = 2048
 CHUNK = 256  # texts tokenised at a time, which bounds memory in a large class

@@ -4,6 +4,8 @@ The formulas are those of Rasmussen and Williams, Gaussian Processes for Machine
 prediction in section 2.2, the marginal likelihood and leave-one-out in section 5.4.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
@@ -30,20 +32,29 @@ def loss(
     return value, gradient + distance / PRIOR_SIGMA
 
 
-class GaussianProcess:
-    """Fit standardised marks y, given each similarity among the marked answers and its prior."""
+def stack(similarity: dict[str, NDArray], names: Iterable[str], n: int) -> NDArray:
+    # Noise is a similarity too: each answer resembles only itself.
+    return np.stack([np.eye(n) if name == "noise" else similarity[name] for name in names])
 
-    def __init__(self, similarity: dict[str, NDArray], prior: dict[str, float], y: NDArray) -> None:
-        # Noise is a similarity too: each answer resembles only itself.
-        parts = np.stack(
-            [np.eye(len(y)) if name == "noise" else similarity[name] for name in prior]
-        )
-        start = np.log(list(prior.values()))
-        bounds = [(centre - 6, centre + 6) for centre in start]
-        best = minimize(loss, start, (start, parts, y), "L-BFGS-B", jac=True, bounds=bounds)
-        self.loss = float(best.fun)
-        self.weights = dict(zip(prior, np.exp(best.x).tolist(), strict=True))
-        mixed = np.tensordot(np.exp(best.x), parts, 1)
+
+def fit_weights(
+    similarity: dict[str, NDArray], prior: dict[str, float], y: NDArray
+) -> tuple[dict[str, float], float]:
+    """Return the weights, near the prior, that best explain standardised marks y, and the loss."""
+    start, parts = np.log(list(prior.values())), stack(similarity, prior, len(y))
+    bounds = [(centre - 6, centre + 6) for centre in start]
+    best = minimize(loss, start, (start, parts, y), "L-BFGS-B", jac=True, bounds=bounds)
+    return dict(zip(prior, np.exp(best.x).tolist(), strict=True)), float(best.fun)
+
+
+class GaussianProcess:
+    """Fit standardised marks y, given each similarity among the marked answers and its weight."""
+
+    def __init__(
+        self, similarity: dict[str, NDArray], weights: dict[str, float], y: NDArray
+    ) -> None:
+        self.weights = weights
+        mixed = np.tensordot(list(weights.values()), stack(similarity, weights, len(y)), 1)
         self.inverse = np.linalg.inv(mixed + OFFSET)
         self.alpha = self.inverse @ y  # how much resembling each marked answer is worth
 

@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+DISTILBERT = "distilbert/distilbert-base-uncased"
+
 
 @contextmanager
 def quietly() -> Iterator[None]:
@@ -47,6 +50,16 @@ def load_tokenizer(name: str, **options: Any) -> Any:
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise OSError(f"The vocabulary of {name} is missing.")
     return tokenizer
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed PyTorch for a while, and then put the caller's random state back."""
+    import torch
+
+    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+        torch.manual_seed(seed)
+        yield
 
 
 def choose_device(device: str) -> str:

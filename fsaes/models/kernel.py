@@ -6,18 +6,20 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import softmax
 from scipy.stats import norm
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from fsaes.models.encoders import MINILM, get_encoder
-from fsaes.models.gaussian import GaussianProcess
+from fsaes.models.encoders import get_encoder
+from fsaes.models.gaussian import GaussianProcess, fit_weights
+from fsaes.models.hub import MINILM
 from fsaes.models.inputs import as_marks, as_texts, is_written
 from fsaes.models.scale import Stretch, levels_within, scale_levels, snap
-from fsaes.models.similarity import PRIORS, Similarities, likely_kind, select
+from fsaes.models.similarity import PRIORS, Similarities, blend, likely_kind, select
 
 COVERAGE = 0.8
-HEAD_START = 2.0  # in log likelihood, for the prior that the answers' length suggests
+HEAD_START = 2.0  # in log likelihood, for the priors that the answers' length suggests
 
 
 class FewShotScorer(RegressorMixin, BaseEstimator):
@@ -37,7 +39,7 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
     Attributes
     ----------
     levels_ : the scores allowed.
-    kind_ : "essays" or "short answers": the prior that explained the marks better.
+    kind_ : "essays" or "short answers": the kind of prior that explained the marks best.
     weights_ : the fitted weight of each similarity, and of noise.
     left_out_ : for each marked answer, by position: its `mark`, the `score` that the other marks
         give it, and the `surprise` of the mark in standard deviations.
@@ -147,13 +149,19 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         return table
 
     def _fit_weights(self, y: NDArray, likely: str) -> None:
-        """Fit the weights from each prior, and keep those that explain the marks better."""
+        """Fit weights from each prior, and blend them by how well they explain the marks."""
         marked = self.references_
         similarity = {name: self.similarities_.between(name, marked, marked) for name in marked}
-        fits = {kind: GaussianProcess(similarity, prior, y) for kind, prior in PRIORS.items()}
-        self.kind_ = min(fits, key=lambda kind: fits[kind].loss - HEAD_START * (kind == likely))
-        self.process_ = fits[self.kind_]
-        self.weights_ = self.process_.weights
+        kinds, fitted, evidence = [], [], []
+        for kind, priors in PRIORS.items():
+            for prior in priors:
+                weights, loss = fit_weights(similarity, prior, y)
+                kinds.append(kind)
+                fitted.append(weights)
+                evidence.append(HEAD_START * (kind == likely) - loss)
+        self.kind_ = kinds[np.argmax(evidence)]
+        self.weights_ = blend(fitted, softmax(evidence))
+        self.process_ = GaussianProcess(similarity, self.weights_, y)
 
     def _in_points(self, standardised: NDArray) -> NDArray:
         return self.mark_mean_ + self.mark_std_ * standardised

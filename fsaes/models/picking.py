@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from fsaes.models.encoders import MINILM
+from fsaes.models.hub import MINILM
 from fsaes.models.inputs import as_texts, is_written
-from fsaes.models.similarity import PRIORS, Similarities, likely_kind
+from fsaes.models.similarity import PRIORS, Similarities, blend, likely_kind
 
 MAX_CANDIDATES = 2000  # herding compares all pairs, so a larger class is sampled
 WIDTH = 0.5  # of the RBF, as a share of the median squared distance
@@ -55,7 +55,7 @@ def pick(
     pool = [texts[position] for position in positions]
     similarities = Similarities(encoder, language, device, progress)
     views = similarities.fit_views(pool)
-    similarity = similarities.mixed(PRIORS[likely_kind(pool)], views, views)
+    similarity = similarities.mixed(blend(PRIORS[likely_kind(pool)]), views, views)
     return positions[herd(closeness(similarity), n, n_taken=len(marked))]
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 DECIMALS = 6
 MAX_LEVELS = 1001
-SPREAD_KEPT = 0.95
+SPREAD = 1.05  # a few marks spread less widely than all of the class's would
 MAX_STRETCH = 2.5
 
 
@@ -55,8 +55,8 @@ class Stretch:
 
     @classmethod
     def fit(cls, estimates: NDArray, marks: NDArray) -> "Stretch":
-        """Make a class's estimates spread almost as widely as the marks do."""
-        factor = SPREAD_KEPT * marks.std() / max(estimates.std(), 1e-12)
+        """Make a class's estimates spread about as widely as the marks do."""
+        factor = SPREAD * marks.std() / max(estimates.std(), 1e-12)
         return cls(float(estimates.mean()), float(np.clip(factor, 1, MAX_STRETCH)))
 
     def __call__(self, estimates: NDArray) -> NDArray:

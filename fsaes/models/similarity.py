@@ -1,9 +1,10 @@
-"""Seven ways in which two answers can be alike, each measured against their class."""
+"""Nine ways in which two answers can be alike, each measured against their class."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
@@ -14,15 +15,17 @@ from fsaes.models.encoders import get_encoder
 Views = dict[str, Any]
 
 # How much of the variance in marks each similarity is expected to explain, before any mark is seen.
+# Essays have two priors, because some markers reward how much is said, and some how well.
 PRIORS = {
-    "essays": {
-        "quality": 0.45, "size": 0.10, "style": 0.04, "embedding": 0.05, "characters": 0.08,
-        "noise": 0.25,
-    },
-    "short answers": {
-        "length": 0.08, "embedding": 0.35, "characters": 0.45, "words": 0.10,
-        "noise": 0.15,
-    },
+    "essays": [
+        {"amount": 0.60, "quality": 0.08, "size": 0.03, "style": 0.01,
+         "embedding": 0.05, "characters": 0.08, "noise": 0.28},
+        {"polish": 0.10, "quality": 0.40, "size": 0.03, "style": 0.04,
+         "embedding": 0.05, "characters": 0.08, "noise": 0.40},
+    ],
+    "short answers": [
+        {"length": 0.08, "embedding": 0.35, "characters": 0.45, "words": 0.10, "noise": 0.15},
+    ],
 }  # fmt: skip
 ESSAY_WORDS = 75
 OUTLIER = 3  # standard deviations: one essay with no full stop must not set the class's scale
@@ -31,6 +34,12 @@ OUTLIER = 3  # standard deviations: one essay with no full stop must not set the
 def likely_kind(texts: list[str]) -> str:
     """Return the key of PRIORS that the length of these texts suggests."""
     return "essays" if np.median(features.word_counts(texts)) >= ESSAY_WORDS else "short answers"
+
+
+def blend(weights: list[dict[str, float]], shares: ArrayLike | None = None) -> dict[str, float]:
+    """Average several sets of weights. A similarity that a set lacks has the weight 0 there."""
+    table = pd.DataFrame(weights).fillna(0)
+    return dict(zip(table, np.average(table, axis=0, weights=shares).tolist(), strict=True))
 
 
 def select(views: Views, rows: NDArray) -> Views:
@@ -101,5 +110,7 @@ class Similarities:
             "length": np.log1p(counts[:, :1] ** 2),  # the first count is the root of the length
             "size": size,
             "style": style,
+            "amount": size[:, :4].sum(axis=1, keepdims=True),  # the four counts of words
+            "polish": (style @ list(features.STYLE.values()))[:, None],
             "quality": (standard @ features.SIGNS)[:, None],
         }

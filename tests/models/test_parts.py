@@ -9,7 +9,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, WhiteKernel
 
 from fsaes.models import features, gaussian
-from fsaes.models.encoders import MINILM, get_encoder
+from fsaes.models.encoders import get_encoder
+from fsaes.models.hub import MINILM
 from fsaes.models.scale import Stretch, levels_within, scale_levels, snap
 from fsaes.models.similarity import Similarities
 
@@ -144,7 +145,7 @@ def test_snapping():
     assert (low.tolist(), high.tolist()) == ([0, 1], [1, 5])
 
 
-@pytest.mark.parametrize(("spread", "factor"), [(0.5, 1.9), (0.1, 2.5), (0, 2.5), (3, 1)])
+@pytest.mark.parametrize(("spread", "factor"), [(0.5, 2.1), (0.1, 2.5), (0, 2.5), (3, 1)])
 def test_the_stretch_has_limits(spread, factor):
     stretch = Stretch.fit(np.array([3 - spread, 3 + spread]), marks=np.array([1, 3]))
     assert stretch(np.array([3, 4])) == pytest.approx([3, 3 + factor])

@@ -1,0 +1,101 @@
+"""Fill the tables of docs/results.md from the recorded runs: python benchmarks/report.py"""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+from recording import read
+from references import THEIRS
+
+from fsaes.evaluation.metrics import fisher_mean
+
+PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+
+
+def spread(values: pd.Series) -> str:
+    return f"{values.mean():.3f} ± {values.std():.3f}"
+
+
+def references() -> pd.DataFrame:
+    by_draw = read("references").groupby(["scorer", "draw"], sort=False)["qwk"].agg(fisher_mean)
+    table = by_draw.unstack(sort=False)
+    return pd.DataFrame(
+        {
+            "their references": table[THEIRS].map("{:.3f}".format),
+            "other references, 5 draws": table.drop(columns=THEIRS).apply(spread, axis=1),
+        }
+    )
+
+
+def classes() -> pd.DataFrame:
+    runs = read("classes").query("marks == 'picked' or scorer == 'FewShotScorer'")
+    runs["scorer"] += runs["marks"].map({"picked": "", "random": ", random marks"})
+    by_draw = runs.groupby(["scorer", "corpus", "draw"], sort=False)["qwk"].mean()
+    return by_draw.groupby(["scorer", "corpus"], sort=False).agg(spread).unstack(sort=False)
+
+
+def essay_prompts() -> pd.DataFrame:
+    runs = read("classes").query("corpus == 'asap-aes' and marks == 'picked'")
+    table = runs.groupby(["prompt", "scorer"])["qwk"].agg(spread).unstack()
+    return table[["FewShotScorer", "length alone"]]
+
+
+def expectation() -> pd.DataFrame:
+    runs = read("classes").query("scorer == 'FewShotScorer' and not refused")
+    runs["gap"] = runs["expected_qwk"] - runs["qwk"]
+    runs["corpus, marks"] = runs["corpus"] + ", " + runs["marks"]
+    picked = runs.query("marks == 'picked'").assign(**{"corpus, marks": "all, picked"})
+    groups = pd.concat([picked, runs]).groupby("corpus, marks", sort=False)
+    return pd.DataFrame(
+        {
+            "classes": groups.size(),
+            "expected": groups["expected_qwk"].mean().map("{:.3f}".format),
+            "held out": groups["qwk"].mean().map("{:.3f}".format),
+            "mean gap": groups["gap"].mean().map("{:+.3f}".format),
+            "mean size of one class's gap": groups["gap"].agg(lambda g: f"{g.abs().mean():.3f}"),
+            "marks in range": groups["coverage"].mean().map("{:.0%}".format),
+        }
+    )
+
+
+def speed() -> pd.DataFrame:
+    runs = read("speed")
+    ratio = runs["fit_and_score"] / runs["bare_encode"]
+    row = {
+        "fit and score (s)": f"{runs['fit_and_score'].median():.1f}",
+        "bare encode (s)": f"{runs['bare_encode'].median():.1f}",
+        "ratio": f"{ratio.median():.2f} ({ratio.min():.2f} to {ratio.max():.2f})",
+    }
+    return pd.DataFrame([row], index=pd.Index([runs["windows"][0]], name="windows"))
+
+
+def lessons() -> pd.DataFrame:
+    runs = read("lessons").set_index("lesson")
+    return pd.DataFrame(
+        {
+            "seconds": runs["seconds"].map("{:.0f}".format),
+            "peak memory (GB)": runs["peak_gb"].map("{:.2f}".format),
+        }
+    )
+
+
+TABLES = {f.__name__: f for f in [references, classes, essay_prompts, expectation, speed, lessons]}
+
+
+def markdown(table: pd.DataFrame) -> str:
+    table = table.fillna("not run").reset_index()
+    rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
+
+
+def filled(page: str) -> str:
+    """Return the page with a fresh table after each `<!-- table: NAME -->` line."""
+    return re.sub(
+        r"(<!-- table: (\w+) -->\n)(\|.*\n)*",
+        lambda found: found[1] + markdown(TABLES[found[2]]()),
+        page,
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(filled(PAGE.read_text(encoding="utf-8")), encoding="utf-8", newline="\n")
