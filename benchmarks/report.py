@@ -79,7 +79,45 @@ def lessons() -> pd.DataFrame:
     )
 
 
-TABLES = {f.__name__: f for f in [references, classes, essay_prompts, expectation, speed, lessons]}
+def siamese_learning() -> pd.DataFrame:
+    runs = read("siamese").query("classes == 2")
+    runs["scorer"] += runs["variant"].map({"plain": "", "bilstm": ", BiLSTM"})
+    return runs.groupby("scorer", sort=False)[["accuracy"]].agg(spread)
+
+
+def siamese_variants() -> pd.DataFrame:
+    runs = read("siamese").query("classes == 3 and shots == 2")
+    runs["scorer"] += (", " + runs["variant"]).replace(", plain", "")
+    return runs.groupby("scorer", sort=False)[["accuracy", "macro_f1", "qwk"]].agg(spread)
+
+
+def siamese_copies() -> pd.DataFrame:
+    runs = read("siamese").query("shots == 1")
+    runs["scorer"] += (", " + runs["variant"]).replace(", plain", "")
+    runs["task"] = runs["classes"].astype(str) + " classes, +" + runs["augment"].astype(str)
+    return runs.groupby(["scorer", "task"], sort=False)["accuracy"].agg(spread).unstack(sort=False)
+
+
+def swaps() -> pd.DataFrame:
+    verdicts = read("swaps")["verdict"].value_counts()
+    return verdicts.to_frame("swaps")
+
+
+def siamese_speed() -> pd.DataFrame:
+    runs = read("siamese_speed").set_index("loss")
+    return pd.DataFrame(
+        {
+            "pairs or triplets": runs["groups"],
+            "plain loop (s)": runs["plain"].map("{:.1f}".format),
+            "SiameseScorer (s)": runs["fast"].map("{:.2f}".format),
+            "ratio": (runs["plain"] / runs["fast"]).map("{:.0f}".format),
+        }
+    )
+
+
+FEW_SHOT = [references, classes, essay_prompts, expectation, speed]
+SIAMESE = [siamese_learning, siamese_variants, siamese_copies, swaps, siamese_speed]
+TABLES = {table.__name__: table for table in [*FEW_SHOT, *SIAMESE, lessons]}
 
 
 def markdown(table: pd.DataFrame) -> str:

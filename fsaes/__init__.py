@@ -7,12 +7,14 @@ if TYPE_CHECKING:
     from fsaes import data
     from fsaes.evaluation import metrics
     from fsaes.models import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, pick
+    from fsaes.models.siamese.scorer import SiameseScorer
 
 __all__ = [
     "ChanceScorer",
     "FewShotScorer",
     "LengthScorer",
     "NgramScorer",
+    "SiameseScorer",
     "data",
     "metrics",
     "pick",
@@ -25,6 +27,8 @@ def __getattr__(name: str) -> Any:
         return import_module("fsaes.data")
     if name == "metrics":
         return import_module("fsaes.evaluation.metrics")
+    if name == "SiameseScorer":
+        return import_module("fsaes.models.siamese.scorer").SiameseScorer
     if name in __all__:
         return getattr(import_module("fsaes.models"), name)
     raise AttributeError(f"module 'fsaes' has no attribute {name!r}")

@@ -3,7 +3,7 @@
 from fsaes.data.bins import class_cuts, percentile_classes
 from fsaes.data.corpora import CORPORA, load
 from fsaes.data.files import CorpusUnavailable
-from fsaes.data.splits import Split, balanced_split
+from fsaes.data.splits import Split, balanced_split, transfer_source
 
 __all__ = [
     "CORPORA",
@@ -13,4 +13,5 @@ __all__ = [
     "class_cuts",
     "load",
     "percentile_classes",
+    "transfer_source",
 ]

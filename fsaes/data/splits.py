@@ -1,15 +1,22 @@
-"""Balanced k-shot splits, as in Kadaba and John."""
+"""Balanced k-shot splits, and source essays for transfer, as in Kadaba and John."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from fsaes.data.bins import percentile_classes
+
 
 class Split(NamedTuple):
     train: pd.DataFrame
     validation: pd.DataFrame
     test: pd.DataFrame
+
+
+def wording(table: pd.DataFrame) -> pd.Series:
+    """Return the texts without letter case and spacing, in which two copies may differ."""
+    return table["text"].str.casefold().str.split().str.join(" ")
 
 
 def balanced_split(
@@ -39,8 +46,7 @@ def balanced_split(
     if max_held_out is not None and max_held_out < least_held_out:
         raise ValueError(f"max_held_out must be at least {least_held_out}.")
 
-    wording = table["text"].str.casefold().str.split().str.join(" ")
-    distinct = table[~wording.duplicated()]
+    distinct = table[~wording(table).duplicated()]
     sizes = distinct[by].value_counts().reindex(table[by].unique(), fill_value=0)
     if sizes.min() < k + least_held_out:
         raise ValueError(
@@ -59,3 +65,27 @@ def balanced_split(
         validation=shuffled[(turn >= k) & (turn < k + n_validation)],
         test=shuffled[(turn >= k + n_validation) & (turn < k + held_out)],
     )
+
+
+def transfer_source(
+    corpus: pd.DataFrame, target: pd.DataFrame, n: int, *, random_state: int = 0
+) -> pd.DataFrame:
+    """Draw n // 3 low, middle and high essays (score 0, 1, 2) that are not on the target's prompts.
+
+    The corpus's prompts must share one scale, as those of ELLIPSE and TOEFL11 do. A text that is
+    also in the target is left out, whatever its prompt.
+
+    >>> from fsaes.data import load
+    >>> source = transfer_source(load("practice", prompt="place"), load("practice").head(9), 6)
+    >>> sorted(source["score"])
+    [0, 0, 1, 1, 2, 2]
+    """
+    shared = corpus["prompt"].isin(target["prompt"]) | wording(corpus).isin(wording(target))
+    others = corpus[~shared]
+    if others.empty:
+        raise ValueError("Every essay in the corpus is in the target, or on one of its prompts.")
+    others = others.assign(score=percentile_classes(others["score"], 3))
+    most = 3 * others["score"].value_counts().min()
+    if not 3 <= n <= most:
+        raise ValueError(f"Three equal tiers of this corpus hold 3 to {most} essays, not {n}.")
+    return others.groupby("score").sample(n // 3, random_state=random_state)

@@ -69,3 +69,11 @@ def compare(
             measured = metrics.agreement(tested["score"], tested["predicted"])
             rows.append({"draw": draw, "scorer": name, **measured})
     return pd.DataFrame(rows)
+
+
+def paired_gain(ours: pd.DataFrame, baseline: pd.DataFrame, metric: str) -> pd.Series:
+    """Return the mean `gain` over the baseline on the same draws, and its `standard error`."""
+    gains = ours.set_index("draw")[metric] - baseline.set_index("draw")[metric]
+    if len(ours) != len(baseline) or gains.isna().any() or not gains.index.is_unique:
+        raise ValueError("Give one row for each draw, and the same draws on both sides.")
+    return pd.Series({"gain": gains.mean(), "standard error": gains.sem()})

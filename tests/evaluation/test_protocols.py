@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from fsaes import LengthScorer, data, metrics
-from fsaes.evaluation.protocols import compare, draw_classes, fit_and_test
+from fsaes.evaluation.protocols import compare, draw_classes, fit_and_test, paired_gain
 
 
 def test_draws_are_seeded_and_differ(essays):
@@ -38,3 +39,11 @@ def test_impossible_draws_are_refused(essays):
         next(draw_classes(data.load("practice"), 20))
     with pytest.raises(ValueError, match="class of 150 drawn from 100"):
         next(draw_classes(essays, 20, class_size=150))
+
+
+def test_a_gain_is_paired_by_draw():
+    ours = pd.DataFrame({"draw": [0, 1, 2], "qwk": [0.3, 0.7, 0.5]})
+    baseline = pd.DataFrame({"draw": [2, 1, 0], "qwk": [0.2, 0.5, 0.2]})
+    assert paired_gain(ours, baseline, "qwk").tolist() == pytest.approx([0.2, 0.1 / 3**0.5])
+    with pytest.raises(ValueError, match="the same draws"):
+        paired_gain(ours, baseline.head(2), "qwk")

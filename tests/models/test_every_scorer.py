@@ -8,12 +8,23 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import cross_val_score
 
-from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, metrics
+from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, SiameseScorer, metrics
+from fsaes.models.hub import MINILM
+
+pytestmark = pytest.mark.filterwarnings("ignore::fsaes.models.CutShortWarning")
+
+SCORERS = [
+    FewShotScorer(),
+    LengthScorer(),
+    NgramScorer(),
+    ChanceScorer(),
+    SiameseScorer(encoder=MINILM, epochs=4, learning_rate=1e-3, batch_size=8, max_tokens=32),
+]
 
 
-@pytest.fixture(params=[FewShotScorer, LengthScorer, NgramScorer, ChanceScorer])
+@pytest.fixture(params=SCORERS, ids=lambda scorer: type(scorer).__name__)
 def scorer(request):
-    return request.param()
+    return clone(request.param)
 
 
 def test_is_a_scikit_learn_estimator(scorer, answers):
@@ -63,6 +74,7 @@ def test_an_empty_answer_gets_the_lowest_score(scorer, answers):
         (["a", "b"], [np.nan, None], "No written answer has a mark"),
         (["a", "b", "c"], [0, 1, "EX"], "position 2 is 'EX'"),
         (["a", "b"], [0, np.inf], "position 1"),
+        ([], [], "no texts"),
         (["a", "b"], [1], "2 texts and 1 scores"),
         ("ab", [0, 1], "list or one column"),
         (pd.DataFrame({"a": ["x", "y"], "b": ["x", "y"]}), [0, 1], "list or one column"),

@@ -1,0 +1,62 @@
+"""Keep the swaps that DistilBERT agrees with. WordNet alone offers "fries" for "children"."""
+
+from functools import cache, lru_cache
+
+import torch
+from torch import Tensor
+from transformers import AutoModelForMaskedLM
+
+from fsaes.models.hub import DISTILBERT, load_tokenizer, pretrained
+from fsaes.models.siamese.synonyms import Swap, wordnet_swaps
+
+CONTEXT = 10  # words on each side of the gap
+ALIKE = 0.35  # the least cosine between the two words' vectors
+PLAUSIBLE = -8.0  # the least log probability of the synonym in the gap
+ALMOST_AS_LIKELY = 4.5  # how far its log probability may be under the pupil's own word's
+
+
+class Reader:
+    """DistilBERT at the job that it was pretrained for: guessing a hidden word."""
+
+    def __init__(self) -> None:
+        self.model = pretrained(AutoModelForMaskedLM.from_pretrained, DISTILBERT).eval()
+        self.model.requires_grad_(False)
+        self.tokenizer = pretrained(load_tokenizer, DISTILBERT)
+        self.vocabulary = self.tokenizer.get_vocab()
+        self.vectors = self.model.get_input_embeddings().weight
+        self.centre = self.vectors.mean(dim=0)
+
+    def likeness(self, a: int, b: int) -> float:
+        return float(torch.cosine_similarity(*(self.vectors[[a, b]] - self.centre), dim=0))
+
+    def guess(self, before: str, after: str) -> Tensor:
+        """Return the log probability of every word in the vocabulary between two texts."""
+        most = 4 * CONTEXT  # word pieces: a pupil's "word" can be of any length
+        left = self._pieces(before.split()[-CONTEXT:])[-most:]
+        right = self._pieces(after.split()[:CONTEXT])[:most]
+        tokens = [self.vocabulary["[CLS]"], *left, self.vocabulary["[MASK]"], *right]
+        tokens.append(self.vocabulary["[SEP]"])
+        return self.model(torch.tensor([tokens])).logits[0, len(left) + 1].log_softmax(dim=0)
+
+    def accepts(self, text: str, swap: Swap) -> bool:
+        words = text[swap.start : swap.end], swap.synonym
+        old, new = (self.vocabulary.get(word.lower()) for word in words)
+        if old is None or new is None or self.likeness(old, new) < ALIKE:
+            return False
+        fit = self.guess(swap.before(text), text[swap.end :])
+        return bool(fit[new] >= max(PLAUSIBLE, fit[old] - ALMOST_AS_LIKELY))
+
+    def _pieces(self, words: list[str]) -> list[int]:
+        return self.tokenizer(" ".join(words), add_special_tokens=False, verbose=False).input_ids
+
+
+@cache
+def reader() -> Reader:
+    return Reader()
+
+
+@lru_cache(maxsize=1024)
+def safe_swaps(text: str, stop: int) -> tuple[Swap, ...]:
+    """Return the swaps in text[:stop] that are likely to keep its meaning."""
+    swaps = (swap for swap in wordnet_swaps(text) if swap.end <= stop)
+    return tuple(swap for swap in swaps if reader().accepts(text, swap))

@@ -1,0 +1,225 @@
+"""SiameseScorer: the methods of Kadaba and John as one estimator."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from fsaes.models.hub import DISTILBERT, choose_device, seeded
+from fsaes.models.inputs import (
+    as_texts,
+    is_written,
+    longer_than,
+    marked_answers,
+    report_cut,
+    validation_answers,
+)
+from fsaes.models.siamese.augment import augment_classes
+from fsaes.models.siamese.backbone import Backbone, Tokens, get_backbone
+from fsaes.models.siamese.losses import Objective
+from fsaes.models.siamese.network import Network
+from fsaes.models.siamese.saliency import read_words, word_saliency
+from fsaes.models.siamese.settings import check_settings
+from fsaes.models.siamese.training import Examples, embed, train
+from fsaes.models.siamese.transfer import load_layers, save_layers
+
+SCOUT_EPOCHS = 5
+
+
+class SiameseScorer(RegressorMixin, BaseEstimator):
+    """Classify essays with a shared-weight network. Each distinct mark is a class.
+
+    The defaults are the paper's settings. Answers marked NaN are not used.
+
+    Parameters
+    ----------
+    loss : "cross_entropy" alone, or with "contrastive" on all pairs or "triplet" on all triplets.
+    head : "cls" embeds an essay as its first token; "bilstm" reads the states of all its tokens.
+    augment : how many copies with synonyms to add to each class.
+    transfer : a file from `save_layers`, to start the last two layers from.
+    swap_by : draw the words to swap by "saliency", or "uniform" as a control.
+    swap_share : the share of the words with a synonym that each copy swaps.
+    cross_entropy_weight, pair_weight, entropy_weight : of the three terms. With the first at 0
+        the classifier learns nothing, so an essay gets the class whose mean embedding is nearest.
+    margin : how far apart the pair loss wants different classes.
+    epochs, learning_rate, weight_decay : for AdamW, whose rate falls to 0 in a straight line.
+    batch_size : the most essays in one update. Pairs and triplets are formed within a batch.
+    validate_every : epochs between measurements on the validation essays.
+    max_tokens : essays are cut here, with a `CutShortWarning`.
+    encoder : the name of a model on huggingface.co, or its folder.
+    device : "auto" takes a CUDA GPU when there is one.
+
+    Attributes
+    ----------
+    levels_ : the marks that it can give.
+    history_ : the loss, its terms and the accuracy, for each `epoch` and `split`.
+    copies_ : the augmented essays: `text`, `score`, and the position in `fit` of their `source`.
+
+    Examples
+    --------
+    >>> texts, marks = ["me no like scool", "School nurtures curiosity."], [1, 3]
+    >>> SiameseScorer(epochs=10).fit(texts, marks).predict(texts).tolist()
+    [1.0, 3.0]
+    """
+
+    def __init__(
+        self,
+        loss: str = "cross_entropy",
+        head: str = "cls",
+        augment: int = 0,
+        transfer: str | Path | None = None,
+        random_state: int = 0,
+        *,
+        swap_by: str = "saliency",
+        swap_share: float = 0.5,
+        cross_entropy_weight: float = 1.0,
+        pair_weight: float = 0.1,
+        entropy_weight: float = 0.1,
+        margin: float = 1.0,
+        epochs: int = 40,
+        learning_rate: float = 1e-4,
+        weight_decay: float = 0.01,
+        batch_size: int = 32,
+        validate_every: int = 1,
+        max_tokens: int = 512,
+        encoder: str = DISTILBERT,
+        device: str = "auto",
+    ) -> None:
+        self.loss = loss
+        self.head = head
+        self.augment = augment
+        self.transfer = transfer
+        self.random_state = random_state
+        self.swap_by = swap_by
+        self.swap_share = swap_share
+        self.cross_entropy_weight = cross_entropy_weight
+        self.pair_weight = pair_weight
+        self.entropy_weight = entropy_weight
+        self.margin = margin
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.validate_every = validate_every
+        self.max_tokens = max_tokens
+        self.encoder = encoder
+        self.device = device
+
+    def fit(
+        self,
+        texts: Iterable[str],
+        scores: ArrayLike,
+        validation: tuple[Iterable[str], ArrayLike] | None = None,
+    ) -> Self:
+        """Train. The validation essays only fill `history_`: the last epoch's weights are kept."""
+        essays = marked_answers(texts, scores)
+        check_settings(self, essays["score"])
+        self.levels_ = np.unique(essays["score"])
+        examples = self._examples(essays, report=True)
+        held_out = None
+        if validation is not None:
+            held_out = self._examples(validation_answers(*validation, self.levels_), report=True)
+
+        self.copies_ = self._make_copies(essays, examples)
+        if self.augment:
+            examples = self._examples(pd.concat([essays, self.copies_]))
+        weights = self.cross_entropy_weight, self.pair_weight, self.entropy_weight
+        objective = Objective(self.loss, *weights, self.margin)
+        self.network_, self.history_ = self._train(objective, self.epochs, examples, held_out)
+
+        if self.cross_entropy_weight == 0:
+            with torch.no_grad():
+                embeddings = embed(self._backbone, self.network_, examples.tokens)
+                self.network_.classify_by_nearest_mean(embeddings, examples.labels)
+        return self
+
+    def predict(self, texts: Iterable[str]) -> NDArray:
+        """Return the likeliest mark for each text. An empty answer gets the lowest."""
+        likeliest = self.predict_proba(texts).argmax(axis=1)
+        return self.levels_[likeliest]
+
+    def predict_proba(self, texts: Iterable[str]) -> NDArray:
+        """Return each text's probability of each of `levels_`."""
+        texts = as_texts(texts)
+        with torch.no_grad():
+            embeddings = self._embed(texts)
+            probabilities = self.network_.classifier(embeddings).softmax(dim=1).cpu().numpy()
+        probabilities[~is_written(texts)] = self.levels_ == self.levels_[0]
+        return probabilities
+
+    def transform(self, texts: Iterable[str]) -> NDArray:
+        """Return the trained embedding of each text."""
+        with torch.no_grad():
+            return self._embed(as_texts(texts)).cpu().numpy()
+
+    def saliency(self, text: str) -> pd.DataFrame:
+        """Return the `word`, `start`, `end` and `saliency` of each word up to the token limit."""
+        check_is_fitted(self, "network_")
+        return word_saliency(self._backbone, self.network_, text, self.max_tokens)
+
+    def cut_short(self, texts: Iterable[str]) -> NDArray:
+        """Return which texts are longer than `max_tokens`."""
+        return longer_than(self.max_tokens, self._backbone.tokenizer, texts)
+
+    def save_layers(self, path: str | Path) -> None:
+        """Write the two trained layers, and nothing else, for another scorer's `transfer`."""
+        check_is_fitted(self, "network_")
+        save_layers(self.network_, Path(path), self.encoder)
+
+    @property
+    def _backbone(self) -> Backbone:
+        return get_backbone(str(self.encoder), choose_device(self.device))
+
+    def _tokens(self, texts: list[str], report: bool) -> list[Tokens]:
+        tokenize = self._backbone.tokenizer
+        if self.max_tokens > tokenize.model_max_length:
+            raise ValueError(f"{self.encoder} reads at most {tokenize.model_max_length} tokens.")
+        if report:
+            report_cut(self.cut_short(texts), self.max_tokens)
+        cut = (tokenize(text, truncation=True, max_length=self.max_tokens) for text in texts)
+        return [tuple(pieces["input_ids"]) for pieces in cut]
+
+    def _examples(self, essays: pd.DataFrame, report: bool = False) -> Examples:
+        labels = torch.tensor(self.levels_.searchsorted(essays["score"]))
+        tokens = self._tokens(essays["text"].tolist(), report)
+        return Examples(tokens, labels.to(self._backbone.device))
+
+    def _embed(self, texts: list[str]) -> torch.Tensor:
+        check_is_fitted(self, "network_")
+        return embed(self._backbone, self.network_, self._tokens(texts, report=True))
+
+    def _make_copies(self, essays: pd.DataFrame, examples: Examples) -> pd.DataFrame:
+        if not self.augment:
+            return pd.DataFrame(columns=["text", "score", "source"])
+        # An untrained classifier's gradients mean nothing, so a scout learns the marks first.
+        if self.swap_by == "saliency":
+            objective = Objective("cross_entropy", 1.0, 0.0, self.entropy_weight, self.margin)
+            scout, _ = self._train(objective, min(SCOUT_EPOCHS, self.epochs), examples, None)
+
+        def weigh(text: str) -> pd.DataFrame:
+            if self.swap_by == "saliency":
+                return word_saliency(self._backbone, scout, text, self.max_tokens)
+            return read_words(self._backbone, text, self.max_tokens)[1].assign(saliency=1.0)
+
+        return augment_classes(essays, self.augment, weigh, self.swap_share, self.random_state)
+
+    def _train(
+        self, objective: Objective, epochs: int, examples: Examples, held_out: Examples | None
+    ) -> tuple[Network, pd.DataFrame]:
+        backbone = self._backbone
+        with seeded(self.random_state):
+            network = Network(backbone, self.head, len(self.levels_))
+            if self.transfer is not None:
+                load_layers(network, Path(self.transfer), str(self.encoder))
+            history = train(
+                backbone, network, objective, examples, held_out,
+                epochs=epochs, learning_rate=self.learning_rate, weight_decay=self.weight_decay,
+                batch_size=self.batch_size, validate_every=self.validate_every,
+            )  # fmt: skip
+        return network, history
