@@ -99,8 +99,12 @@ def siamese_copies() -> pd.DataFrame:
 
 
 def swaps() -> pd.DataFrame:
-    verdicts = read("swaps")["verdict"].value_counts()
-    return verdicts.to_frame("swaps")
+    labelled = read("swaps")
+    others = labelled[~labelled["synonym"].str.lower().str.startswith("pupil")]
+    groups = {"all": labelled, 'all but "student" to "pupil"': others}
+    kept = {name: group["verdict"] == "keeps the meaning" for name, group in groups.items()}
+    counts = {name: f"{k.sum()} of {len(k)} ({k.mean():.0%})" for name, k in kept.items()}
+    return pd.Series(counts).rename_axis("swaps").to_frame("keep the meaning")
 
 
 def siamese_speed() -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """The figures that several lessons draw."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
+from sklearn.decomposition import PCA
 
 from fsaes.evaluation import metrics
 
@@ -62,4 +65,40 @@ def draws(
     ax.set_ylim(groups.ngroups - 0.5, -0.7)
     ax.grid(axis="x", color="0.92")
     ax.set_axisbelow(True)
+    return ax
+
+
+def embedding_map(embeddings: ArrayLike, labels: ArrayLike, title: str, ax: Axes) -> Axes:
+    """Draw embeddings along the two directions in which they differ most (PCA), by class."""
+    pca, labels = PCA(2, random_state=0), np.asarray(labels)
+    points = pca.fit_transform(embeddings)
+    levels = np.unique(labels)
+    colours = plt.get_cmap("viridis")
+    for at, level in enumerate(levels):
+        colour, marker = colours(0.9 * at / max(len(levels) - 1, 1)), "voD^sP*X"[at % 8]
+        ax.scatter(*points[labels == level].T, 22, color=colour, marker=marker, label=f"{level:g}")
+    first, second = pca.explained_variance_ratio_
+    ax.set(title=title, xlabel=f"PC 1 ({first:.0%} of variance)", ylabel=f"PC 2 ({second:.0%})")
+    ax.set_aspect("equal", adjustable="datalim")
+    return ax
+
+
+def shaded_text(text: str, words: pd.DataFrame, title: str, ax: Axes, width: int = 62) -> Axes:
+    """Write out a text, shading each of `words` (`start`, `end`) by its `shade` from 0 to 1."""
+    shade = np.zeros(len(text))
+    for start, end, value in words[["start", "end", "shade"]].itertuples(index=False):
+        shade[start:end] = value
+    row = column = 0
+    for chunk in re.finditer(rf"\S{{1,{width}}}", text):
+        if column + len(chunk[0]) > width:
+            row, column = row + 1, 0
+        colour = plt.get_cmap("Oranges")(0.65 * shade[chunk.start() : chunk.end()].max())
+        if shade[chunk.start() : chunk.end()].any():
+            ax.add_patch(plt.Rectangle((column, row - 0.42), len(chunk[0]), 0.84, color=colour))
+        middle = column + len(chunk[0]) / 2
+        ax.text(middle, row, chunk[0], size=8.5, family="monospace", ha="center",
+                va="center_baseline", parse_math=False, in_layout=False)  # fmt: skip
+        column += len(chunk[0]) + 1
+    ax.set(title=title, xlim=(-0.5, width + 0.5), ylim=(max(row, 11) + 0.6, -0.6))
+    ax.set_axis_off()
     return ax

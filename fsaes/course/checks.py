@@ -11,11 +11,16 @@ TOLERANCE = 1e-3  # so that an expected value can be written with three decimals
 
 
 def check(
-    function: Callable, *args: Any, expect: Any, mistakes: Mapping[str, Any] | None = None
+    function: Callable,
+    *args: Any,
+    expect: Any,
+    mistakes: Mapping[str, Any] | None = None,
+    then: Callable[[Any], Any] | None = None,
 ) -> None:
     """Call a student's function and say how it did. Never raises.
 
-    `mistakes` maps a hint to the value that its mistake would give.
+    `mistakes` maps a hint to the value that its mistake would give. `then` prepares the result for
+    comparing, such as `sorted` where order does not matter.
 
     >>> check(abs, -2, expect=2)
     ✓ Right: abs gives 2.
@@ -23,6 +28,8 @@ def check(
     name = getattr(function, "__name__", "your answer")
     try:
         result = function(*deepcopy(args))
+        if then and result is not None:
+            result = then(result)
     except NotImplementedError:
         print(f"○ Not tried yet: write {name} in the cell above, and run both cells again.")
         return
@@ -43,9 +50,13 @@ def check(
                 print(f"  Hint: {hint}")
 
 
+def as_array(value: Any) -> np.ndarray:
+    return np.asarray(value.detach().tolist() if hasattr(value, "detach") else value, dtype=float)
+
+
 def matches(result: Any, expected: Any) -> bool:
     try:
-        got, wanted = np.asarray(result, dtype=float), np.asarray(expected, dtype=float)
+        got, wanted = as_array(result), as_array(expected)
     except Exception:  # a student's function can return anything at all
         return False
     return got.shape == wanted.shape and np.allclose(got, wanted, 0, TOLERANCE, equal_nan=True)
@@ -53,7 +64,7 @@ def matches(result: Any, expected: Any) -> bool:
 
 def brief(value: Any) -> str:
     try:
-        value = np.round(value, 3).tolist()
+        value = np.round(as_array(value) if hasattr(value, "detach") else value, 3).tolist()
     except Exception:
         value = repr(value)
     text = str(value)

@@ -1,6 +1,7 @@
 """Run a notebook with papermill, and keep only what should be published."""
 
 import logging
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,10 +9,13 @@ from typing import Any
 import nbformat
 import papermill
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 WIDGET_NOTE = "[An interactive widget appears here when you run the notebook.]"
 CELL_SECONDS = 900  # ends a hang; far more than any cell needs
+# A socket file keeps the kernel off the network. Windows has none.
+CONFIG = Config({"KernelManager": {"transport": "tcp" if os.name == "nt" else "ipc"}})
 
 
 def execute(notebook: NotebookNode, **parameters: Any) -> NotebookNode:
@@ -21,7 +25,13 @@ def execute(notebook: NotebookNode, **parameters: Any) -> NotebookNode:
         path = Path(folder) / "lesson.ipynb"
         nbformat.write(notebook, path)
         return papermill.execute_notebook(
-            path, None, parameters, cwd=folder, progress_bar=False, execution_timeout=CELL_SECONDS
+            path,
+            None,
+            parameters,
+            cwd=folder,
+            progress_bar=False,
+            execution_timeout=CELL_SECONDS,
+            config=CONFIG,
         )
 
 

@@ -1,13 +1,16 @@
 """The writing that a lesson runs on: real where possible, and labelled either way."""
 
+from contextlib import suppress
 from html import escape
 
 import pandas as pd
 from IPython.display import display
 
 from fsaes import data
+from fsaes.data.files import shipped
 
 MAX_ANSWERS = 300  # keeps a lesson on ASAP within its minutes
+PRACTICE_SOURCE = 27  # the most that three equal tiers of its other prompts hold
 
 # For each corpus: the prompt that lessons use, and its credit.
 PROMPTS = {
@@ -47,6 +50,26 @@ def lesson_data(corpus: str = "ellipse", short_answers: bool = False) -> pd.Data
         "#de8f05",
     )
     return table
+
+
+def lesson_source(target: pd.DataFrame, n: int) -> pd.DataFrame:
+    """Return up to n essays on other prompts than the target's, in three tiers, under a banner."""
+    practice = data.load("practice")
+    if not target["id"].isin(practice["id"]).any():
+        with suppress(data.CorpusUnavailable):
+            source = data.transfer_source(data.load("ellipse"), target, n)
+            banner(f"Real student writing: {len(source)} {PROMPTS['ellipse'][1]}.", "#0173b2")
+            return source
+    others = practice[practice["prompt"].isin(["volunteering", "mistake", "place"])]
+    source = data.transfer_source(others, target, min(n, PRACTICE_SOURCE))
+    banner(f"Practice set: {len(source)} model-written and model-labelled essays.", "#de8f05")
+    return source
+
+
+def recorded(name: str) -> pd.DataFrame:
+    """Return the runs of benchmarks/NAME.py, under a banner that says they were not made now."""
+    banner(f"Recorded on real student writing, by benchmarks/{name}.py. Not run now.", "#029e73")
+    return pd.read_csv(shipped("benchmarks/results") / f"{name}.csv", dtype={"prompt": str})
 
 
 def banner(text: str, colour: str) -> None:

@@ -3,10 +3,11 @@
 from functools import cache, lru_cache
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import AutoModelForMaskedLM
 
-from fsaes.models.hub import DISTILBERT, load_tokenizer, pretrained
+from fsaes.models.hub import DISTILBERT, pretrained
+from fsaes.models.siamese.backbone import get_backbone
 from fsaes.models.siamese.synonyms import Swap, wordnet_swaps
 
 CONTEXT = 10  # words on each side of the gap
@@ -19,11 +20,14 @@ class Reader:
     """DistilBERT at the job that it was pretrained for: guessing a hidden word."""
 
     def __init__(self) -> None:
-        self.model = pretrained(AutoModelForMaskedLM.from_pretrained, DISTILBERT).eval()
-        self.model.requires_grad_(False)
-        self.tokenizer = pretrained(load_tokenizer, DISTILBERT)
+        # Only the guessing head is new. The layers under it are the scorers', to save memory.
+        self.backbone = get_backbone(DISTILBERT, "cpu")
+        whole = pretrained(AutoModelForMaskedLM.from_pretrained, DISTILBERT).requires_grad_(False)
+        self.head = nn.Sequential(whole.vocab_transform, whole.activation, whole.vocab_layer_norm)
+        self.bias = whole.vocab_projector.bias
+        self.tokenizer = self.backbone.tokenizer
         self.vocabulary = self.tokenizer.get_vocab()
-        self.vectors = self.model.get_input_embeddings().weight
+        self.vectors = self.backbone.lower.get_input_embeddings().weight
         self.centre = self.vectors.mean(dim=0)
 
     def likeness(self, a: int, b: int) -> float:
@@ -34,9 +38,10 @@ class Reader:
         most = 4 * CONTEXT  # word pieces: a pupil's "word" can be of any length
         left = self._pieces(before.split()[-CONTEXT:])[-most:]
         right = self._pieces(after.split()[:CONTEXT])[:most]
-        tokens = [self.vocabulary["[CLS]"], *left, self.vocabulary["[MASK]"], *right]
-        tokens.append(self.vocabulary["[SEP]"])
-        return self.model(torch.tensor([tokens])).logits[0, len(left) + 1].log_softmax(dim=0)
+        start, gap, stop = (self.vocabulary[name] for name in ["[CLS]", "[MASK]", "[SEP]"])
+        vectors = self.backbone.word_vectors((start, *left, gap, *right, stop))
+        states = self.backbone.upper(inputs_embeds=self.backbone.frozen_states(vectors)[None])[0]
+        return (self.vectors @ self.head(states[0, len(left) + 1]) + self.bias).log_softmax(dim=0)
 
     def accepts(self, text: str, swap: Swap) -> bool:
         words = text[swap.start : swap.end], swap.synonym

@@ -4,14 +4,15 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
+import recording
 import torch
-from transformers import AutoModel
+from transformers import AutoModel, AutoModelForMaskedLM
 
 from fsaes import SiameseScorer
 from fsaes.models.features import WORD
 from fsaes.models.hub import DISTILBERT, pretrained
 from fsaes.models.siamese.augment import apply_swaps, draw_swaps
-from fsaes.models.siamese.meaning import safe_swaps
+from fsaes.models.siamese.meaning import reader, safe_swaps
 from fsaes.models.siamese.synonyms import Swap, wordnet_swaps
 from fsaes.models.siamese.wordnet import wordnet
 
@@ -101,6 +102,13 @@ def test_every_other_character_is_unchanged():
     assert re.fullmatch(pattern, copy) and "kids" not in copy
 
 
+def test_the_reader_guesses_as_the_whole_masked_model_does():
+    model = pretrained(AutoModelForMaskedLM.from_pretrained, DISTILBERT)
+    logits = model(**reader().tokenizer("It is [MASK] to learn.", return_tensors="pt")).logits
+    guessed = reader().guess("It is ", " to learn.")
+    torch.testing.assert_close(guessed, logits[0, 3].log_softmax(dim=0), atol=1e-3, rtol=0)
+
+
 def test_meaning_filters_what_wordnet_offers():
     text = "The children go to high school. It is too hard for a person, so they qiut."
     assert {("children", "fries"), ("person", "mortal")} <= offered(text)
@@ -142,3 +150,10 @@ def test_an_essay_with_nothing_to_swap_is_reported():
     with pytest.warns(UserWarning, match="position 0 has a safe synonym"):
         scorer = SiameseScorer(augment=1, epochs=1).fit(["Xyzzy.", "Maybe the kids do."], [0, 1])
     assert scorer.copies_["text"][0] == "Xyzzy."
+
+
+def test_the_labelled_swaps_are_still_the_ones_that_it_makes(real):
+    texts = real("ellipse").set_index("id")["text"]
+    for row in recording.read("swaps").iloc[::10].itertuples():
+        swap = Swap(row.start, row.start + len(row.word), row.synonym)
+        assert swap in wordnet_swaps(texts[row.id]) and reader().accepts(texts[row.id], swap)

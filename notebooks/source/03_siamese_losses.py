@@ -1,0 +1,517 @@
+# %% [markdown]
+# # 03 · Can pairs teach more than single essays?
+#
+# Six marked essays are six examples. They are also fifteen *pairs*, and each pair says something
+# too: these two deserve the same mark, or they don't. Kadaba and John train a network on both. In
+# this lesson you write their losses and find out what the pairs add.
+#
+# **You will be able to** list pairs and triplets, write three losses, say what a margin does, and
+# read a network's loss curves, confusion matrix and embeddings.
+#
+# **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb), and the idea of gradient descent.
+# PyTorch's tensors work much like NumPy's arrays. **Time:** 60 minutes to work through, under 2 to
+# run. The first run downloads a 270 MB model.
+
+# %% tags=["parameters"]
+CORPUS = "ellipse"  # or "practice", or "asap-aes" if you have its file
+QUICK = False  # True trains too little to learn, to check that everything runs
+
+# %%
+import warnings
+
+import ipywidgets as widgets
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+import torch
+from sklearn.cluster import KMeans
+
+import fsaes
+from fsaes import metrics, plots
+from fsaes.course import answer_card, check, lesson_data, live, recorded
+from fsaes.data import balanced_split, percentile_classes
+from fsaes.evaluation.protocols import paired_gain
+from fsaes.models import CutShortWarning
+from fsaes.models.siamese import losses
+
+plots.use_style()
+
+# %% [markdown]
+# ## 1. One network, and the usual loss
+#
+# DistilBERT is a transformer with six layers, pretrained to guess hidden words. It turns each
+# **token** (a word, or a piece of one) into 768 numbers. Those of the first token serve as the
+# whole essay's **embedding** $x$, and a linear classifier turns $x$ into one **logit** per class.
+#
+# ```
+# essay A ─┐   ┌───────────────┐   ┌──────────────┐   ┌─ x_A ─┬─ classifier ─ cross-entropy
+#          ├──▶│ layers 0 to 3 │──▶│ layers 4 & 5 │──▶┤       ├─ distance ─── pair loss
+# essay B ─┘   │    frozen     │   │   trained    │   └─ x_B ─┴─ classifier ─ cross-entropy
+#              └───────────────┘   └──────────────┘
+# ```
+#
+# **Siamese** means only that every essay goes through the same weights, so that their embeddings
+# can be compared.
+#
+# Softmax turns the logits into probabilities $p$. **Cross-entropy** punishes a low probability for
+# the right class $y$. With so few essays a network soon becomes certain of everything, so the paper
+# also rewards **entropy**, which measures doubt:
+#
+# $$L_\text{class} = -\log p_y \;-\; 0.1\,H, \qquad H = -\sum_c p_c \log p_c$$
+#
+# For $p = (0.5, 0.5)$, both $-\log p_y$ and $H$ are 0.693, and the loss is 0.624.
+#
+# ### Exercise 1: cross-entropy, less the entropy (medium, 7 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# `p = logits.softmax(dim=1)` has a row for each essay. `p[range(len(p)), labels]` takes each row's
+# right class.
+# </details>
+
+
+# %% nbgrader={"grade_id": "class_loss", "solution": true}
+def class_loss(logits, labels):
+    """Return the mean over essays of the cross-entropy less 0.1 times the entropy."""
+    ### BEGIN SOLUTION
+    p = logits.softmax(dim=1)
+    entropy = -(p * p.log()).sum(dim=1)
+    return (-p[range(len(p)), labels].log() - 0.1 * entropy).mean()
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "class_loss_test", "points": 2}
+check(
+    class_loss,
+    torch.tensor([[1.0, 1.0], [1.0, 4.0]]).log(),  # p is (0.5, 0.5) and (0.2, 0.8)
+    torch.tensor([0, 1]),
+    expect=0.3985,
+    mistakes={
+        "Doubt is rewarded, so subtract the entropy.": 0.5178,
+        "That is cross-entropy alone.": 0.4581,
+        "Take the mean over essays, not the sum.": 0.7969,
+    },
+)
+### BEGIN HIDDEN TESTS
+assert np.isclose(class_loss(torch.zeros(2, 3), torch.tensor([2, 0])), 0.9 * np.log(3))
+assert class_loss(torch.tensor([[9.0, 0]]), torch.tensor([1])) > 8.9
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## 2. Pairs and the contrastive loss
+#
+# The **contrastive loss** looks at the distance $d$ between two embeddings. It pulls essays of one
+# class together, and pushes the others apart until they are a **margin** $m$ away:
+#
+# $$L_\text{pair} = \begin{cases} d^2 & \text{same class} \\
+# \max(0,\ m - d)^2 & \text{different classes} \end{cases}$$
+#
+# Take three essays on a line: A at 0 and B at 3 are weak, and C at 1 is strong. With $m = 2$:
+#
+# | pair | classes | $d$ | loss |
+# |---|---|---|---|
+# | A, B | same | 3 | 9 |
+# | A, C | different | 1 | $(2 - 1)^2 = 1$ |
+# | B, C | different | 2 | 0: far enough |
+#
+# Their mean is 3.333.
+#
+# ### Exercise 2: all pairs (easy, 3 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# Two loops, the second starting after the first's position.
+# </details>
+
+
+# %% nbgrader={"grade_id": "all_pairs", "solution": true}
+def all_pairs(n):
+    """Return a list of every pair of positions (i, j) among n essays, with i < j."""
+    ### BEGIN SOLUTION
+    return [(i, j) for i in range(n) for j in range(i + 1, n)]
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "all_pairs_test", "points": 1}
+check(
+    all_pairs,
+    3,
+    then=sorted,
+    expect=[(0, 1), (0, 2), (1, 2)],
+    mistakes={
+        "An essay is no pair with itself.": [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)],
+        "(0, 1) and (1, 0) are one pair.": [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)],
+    },
+)
+### BEGIN HIDDEN TESTS
+assert len({tuple(pair) for pair in all_pairs(30)}) == len(all_pairs(30)) == 435
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ### Exercise 3: the contrastive loss (medium, 7 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# `torch.dist(a, b)` is the distance between two rows, and `.relu()` is $\max(0, \cdot)$.
+# </details>
+
+
+# %% nbgrader={"grade_id": "contrastive_loss", "solution": true}
+def contrastive_loss(embeddings, labels, pairs, margin):
+    """Return the mean contrastive loss of the given pairs of rows."""
+    ### BEGIN SOLUTION
+    total = 0
+    for i, j in pairs:
+        d = torch.dist(embeddings[i], embeddings[j])
+        total += d**2 if labels[i] == labels[j] else (margin - d).relu() ** 2
+    return total / len(pairs)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "contrastive_loss_test", "points": 2}
+line, pairs = torch.tensor([[0.0], [3.0], [1.0]]), [(0, 1), (0, 2), (1, 2)]
+check(
+    contrastive_loss,
+    *(line, [0, 0, 1], pairs, 2),
+    expect=3.333,
+    mistakes={"The cases are swapped: pull the same class together.": 1.667, "Take the mean.": 10},
+)
+check(
+    contrastive_loss,
+    *(line, [0, 0, 1], pairs, 1.5),
+    expect=3.083,
+    mistakes={"A pair beyond the margin costs nothing. Take max(0, ...), then square.": 3.167},
+)
+### BEGIN HIDDEN TESTS
+plane = torch.tensor([[0.0, 0], [3, 4], [0, 1]])
+assert np.isclose(contrastive_loss(plane, [5, 7, 5], [(0, 1), (0, 2)], 8), 5)
+assert contrastive_loss(plane, [5, 7, 5], [(0, 1)], 2) == 0
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ## 3. Triplets
+#
+# The contrastive loss wants a whole class in one spot, though two weak essays can be weak in very
+# different ways. The **triplet loss** asks for less. An **anchor** $a$ need only be *nearer* to a
+# **positive** $p$ of its own class than to a **negative** $n$ of another:
+#
+# $$L_\text{triplet} = \max\big(0,\ d(a, p)^2 - d(a, n)^2 + m\big)$$
+#
+# Our three essays give two triplets. (A, B, C) costs 9 - 1 + 2 = 10, and (B, A, C) costs
+# 9 - 4 + 2 = 7. C has no classmate, so it is never an anchor.
+#
+# ### Exercise 4: all triplets (medium, 5 minutes)
+
+
+# %% nbgrader={"grade_id": "all_triplets", "solution": true}
+def all_triplets(labels):
+    """Return a list of every (anchor, positive, negative), as positions."""
+    ### BEGIN SOLUTION
+    essays = range(len(labels))
+    positives = [(a, p) for a in essays for p in essays if a != p and labels[a] == labels[p]]
+    return [(a, p, n) for a, p in positives for n in essays if labels[n] != labels[a]]
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "all_triplets_test", "points": 2}
+check(
+    all_triplets,
+    [0, 0, 1],
+    then=sorted,
+    expect=[(0, 1, 2), (1, 0, 2)],
+    mistakes={
+        "Order matters here: each essay of a pair gets a turn as the anchor.": [(0, 1, 2)],
+        "An essay cannot be its own positive.": [
+            *[(0, 0, 2), (0, 1, 2), (1, 0, 2), (1, 1, 2)],
+            *[(2, 2, 0), (2, 2, 1)],
+        ],
+    },
+)
+### BEGIN HIDDEN TESTS
+assert len({tuple(triplet) for triplet in all_triplets([0, 1, 2, 0, 1, 2])}) == 24
+assert len(all_triplets([0, 1, 2])) == 0
+### END HIDDEN TESTS
+
+# %% [markdown]
+# ### Exercise 5: the triplet loss (medium, 5 minutes)
+
+
+# %% nbgrader={"grade_id": "triplet_loss", "solution": true}
+def triplet_loss(embeddings, triplets, margin):
+    """Return the mean triplet loss of the given triplets of rows."""
+    ### BEGIN SOLUTION
+    squared = torch.cdist(embeddings, embeddings) ** 2
+    each = [(squared[a, p] - squared[a, n] + margin).relu() for a, p, n in triplets]
+    return sum(each) / len(each)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "triplet_loss_test", "points": 2}
+check(
+    triplet_loss,
+    *(torch.tensor([[0.0], [3.0], [1.0]]), [(0, 1, 2), (1, 0, 2)], 2),
+    expect=8.5,
+    mistakes={"Square the distances.": 3.5, "The positive and the negative are swapped.": 0},
+)
+check(
+    triplet_loss,
+    *(torch.tensor([[0.0], [1.0], [4.0]]), [(0, 1, 2)], 2),
+    expect=0,
+    mistakes={"A triplet that is already right costs nothing. Take max(0, ...).": -13},
+)
+### BEGIN HIDDEN TESTS
+plane = torch.tensor([[0.0, 0], [3, 4], [0, 1]])
+assert np.isclose(triplet_loss(plane, [(0, 1, 2), (0, 2, 1)], 1), 12.5)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# To feel the difference, forget the network and let each loss move twelve points directly, by
+# gradient descent.
+#
+# **Predict before you run:** which loss shrinks each class to a dot? What happens at a margin of 0?
+
+# %%
+start = torch.tensor(np.random.default_rng(0).normal(size=(12, 2)))
+groups = torch.arange(3).repeat(4)
+
+
+def descend(loss, margin):
+    points = start.clone().requires_grad_()
+    for _ in range(150):
+        (gradient,) = torch.autograd.grad(loss(points, groups, margin), points)
+        points = points - 0.5 * gradient
+    return points.detach()
+
+
+def show_margin(margin):
+    figure, axes = plt.subplots(1, 2, figsize=(8, 3.6), sharex=True, sharey=True)
+    for ax, name in zip(axes, ["contrastive", "triplet"], strict=True):
+        end = descend(losses.PAIR_LOSSES[name], margin)
+        ax.plot(*torch.stack([start, end]).permute(2, 0, 1), color="0.85", zorder=0)
+        for group, marker in enumerate("voD"):
+            ax.scatter(*end[groups == group].T, marker=marker, label=f"class {group}")
+        ax.set(title=f"{name}, margin {margin:g}", xlabel="first dimension", aspect="equal")
+    axes[0].set(ylabel="second dimension", xlim=(-3, 3), ylim=(-3, 3))
+    axes[1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return figure
+
+
+show_margin(2)
+plt.show()
+
+# %%
+live(show_margin, margin=widgets.FloatSlider(1, min=0, max=4, step=0.25))
+
+# %% [markdown]
+# The grey lines lead back to where each point began. The contrastive loss collapses each class, and
+# only the margin keeps the classes from collapsing into each other. The triplet loss stops as soon
+# as the order is right, and leaves each class some variety.
+#
+# ## 4. On real essays
+#
+# The paper adds the terms up: $L_\text{class} + 0.1\,L_\text{pair}$, where a pair counts the class
+# loss of both its essays. We train on two essays from each of three classes. The paper reads 512
+# tokens for 40 epochs, and so does `SiameseScorer` by default. To save time **we read 128 tokens,
+# for 15 epochs**.
+
+# %%
+SMALL = {"max_tokens": 32, "epochs": 3} if QUICK else {"max_tokens": 128, "epochs": 15}
+essays = lesson_data(CORPUS)
+essays["label"] = percentile_classes(essays["score"], 3)
+train, validation, test = balanced_split(essays, 2, by="label", max_held_out=8 if QUICK else 30)
+
+cut = fsaes.SiameseScorer(**SMALL).cut_short(essays["text"])
+print(f"{len(train)} essays to train on, {len(validation)} to validate, {len(test)} to test.")
+print(f"{cut.mean():.0%} of the essays are cut short: the network sees only their opening.")
+warnings.simplefilter("ignore", CutShortWarning)  # now that we know
+
+# %% [markdown]
+# Running the network on every pair in turn would read each essay five times an epoch. The module
+# embeds each essay once and looks the pairs up in a table of distances, which gives the same
+# gradient. So an epoch is a single update.
+#
+# **Predict before you run:** will the loss on the validation essays fall as the training loss does?
+
+# %%
+NAMES = ["cross_entropy", "contrastive", "triplet"]
+watched = validation["text"], validation["label"]
+scorers = {name: fsaes.SiameseScorer(name, validate_every=3, **SMALL) for name in NAMES}
+for scorer in scorers.values():
+    scorer.fit(train["text"], train["label"], validation=watched)
+
+_, axes = plt.subplots(2, 3, figsize=(10, 5), sharex=True)
+for (top, bottom), (name, scorer) in zip(axes.T, scorers.items(), strict=True):
+    for ax, term in [(top, "loss"), (bottom, "cross_entropy")]:
+        history = scorer.history_
+        sns.lineplot(history, x="epoch", y=term, hue="split", style="split", ax=ax, legend=False)
+    bottom.axhline(np.log(3), color="0.5", linestyle=":")
+    top.set(title=name, ylabel="whole loss")
+    bottom.set(ylabel="its cross-entropy term", ylim=(0, 1.7))
+axes[1, 0].legend(axes[1, 0].lines, ["training", "validation", "guessing"])
+plt.show()
+
+# %% [markdown]
+# Every training loss falls: a network with millions of weights can memorise six essays. The lower
+# row shows the one term that all three share. On the validation essays it falls only a little below
+# the cost of guessing, so only part of what was learnt carries over. The upper row adds different
+# terms for each network, so don't compare its heights. The training curves jitter because of
+# **dropout**, which silences a random tenth of the network's signals at each step.
+#
+# Now the test essays. Their embeddings have 768 dimensions, so **principal component analysis**
+# (PCA) draws them along the two directions in which they differ most. Compare the axes' scales too.
+
+# %%
+predicted = {name: scorer.predict(test["text"]) for name, scorer in scorers.items()}
+embeddings = {name: scorer.transform(test["text"]) for name, scorer in scorers.items()}
+accuracy = {name: metrics.accuracy(test["label"], predicted[name]) for name in NAMES}
+
+_, axes = plt.subplots(2, 3, figsize=(10, 6.2))
+for (top, bottom), name in zip(axes.T, NAMES, strict=True):
+    plots.confusion(test["label"], predicted[name], f"{name}: accuracy {accuracy[name]:.2f}", top)
+    plots.embedding_map(embeddings[name], test["label"], f"{name}: test essays", bottom)
+axes[1, 2].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0.5))
+plt.show()
+
+# %% [markdown]
+# There are no three tidy islands. At best the classes shade into each other, as the essays do. And
+# this is one draw, which lesson 02 taught us to distrust. Here are recorded draws at the same
+# settings, beside the baselines.
+#
+# **Predict before you run:** will either pair loss beat cross-entropy by two standard errors?
+
+# %%
+runs = recorded("siamese").query("variant == 'plain' and augment == 0")
+ends, three = runs.query("classes == 2"), runs.query("classes == 3 and shots == 2")
+_, (left, right) = plt.subplots(1, 2, figsize=(10, 4.6), sharey=True)
+plots.draws(ends, "Weak or strong, from three of each", "accuracy", ax=left)
+plots.draws(three, "Three classes, from two of each", "accuracy", ax=right).set_ylabel("")
+plt.show()
+
+by_scorer = dict(list(three.groupby("scorer")))
+gains = {n: paired_gain(by_scorer[n], by_scorer["cross_entropy"], "accuracy") for n in NAMES[1:]}
+pd.DataFrame(gains).T.rename_axis("three classes, against cross-entropy").round(3)
+
+# %% [markdown]
+# All three networks really learn: on average each is above chance. But here **the pairs add nothing
+# that we can measure**. Fifteen pairs made from six marks hold no more information than the six
+# marks. A pair loss changes *how* the network uses them, by making it ignore whatever differs
+# between two essays of one class, and two essays show very little of how a class can vary.
+#
+# This does not refute the paper, which used another corpus, whole essays and longer training. Note,
+# though, that its triplet networks had two marked essays a class where the others had one. Here all
+# have the same.
+#
+# ## 5. Groups of pupils who need support
+#
+# The paper suggests a second use for the embeddings: cluster them, and teach each group together.
+# We make four groups with k-means and order them by the machine's mean class, which needs no
+# further marks. The human's marks then tell us whether the order is right.
+
+# %%
+clusters = KMeans(4, n_init=10, random_state=0).fit(embeddings["triplet"])
+expected_class = scorers["triplet"].predict_proba(test["text"]) @ [0, 1, 2]
+pupils = test.assign(machine=expected_class, weak=test["label"] == 0, group=clusters.labels_)
+support = pupils.groupby("group").agg(
+    pupils=("id", "size"),
+    machine_mean_class=("machine", "mean"),
+    human_mean_mark=("score", "mean"),
+    share_in_weakest_class=("weak", "mean"),
+)
+support = support.sort_values("machine_mean_class")
+support.rename(columns=lambda name: name.replace("_", " ")).round(2)
+
+
+# %%
+def show_group(group):
+    nearest = clusters.transform(embeddings["triplet"])[:, group].argsort()[:2]
+    typical = pupils.iloc[nearest].itertuples()
+    return "".join(answer_card(f"Typical of group {group}: {p.score:g}", p.text) for p in typical)
+
+
+live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
+
+# %% [markdown]
+# The first group is where a teacher might look first. It is a lead and not a diagnosis: some weak
+# essays sit in other groups. Read two groups' typical essays. Do they share a *difficulty* that one
+# lesson could mend, or only a topic or an opening phrase?
+#
+# ## Take-aways
+#
+# - A Siamese network is one network, with a loss that compares its outputs.
+# - The contrastive loss collapses each class. The triplet loss only orders distances.
+# - Pairs multiply the terms in the loss, not the information in the marks.
+# - A falling training loss on six essays shows memory. Look at held-out essays, over several draws.
+#
+# ## Check your understanding
+#
+# <details><summary>1. What does each pair loss do with one essay a class?</summary>
+#
+# There is no triplet, and `SiameseScorer` refuses. The contrastive loss has only pairs of different
+# classes, and once those are a margin apart it is 0. Lesson 04 supplies the missing partners.
+# </details>
+#
+# <details><summary>2. Does the triplet loss know that "strong" is beyond "middle"?</summary>
+#
+# No. All three losses treat classes as unordered names, so calling a weak essay strong costs no
+# more than calling it middling. `FewShotScorer` treats marks as numbers.
+# </details>
+#
+# <details><summary>3. How else could a network lower the triplet loss, once the order is right?
+# </summary>
+#
+# By scaling every embedding up, which widens each gap until it clears the margin. That is why many
+# systems fix the embeddings' length at 1, as S-BERT does.
+# </details>
+#
+# ## Challenge
+#
+# Measure the typical distance between two essays' embeddings, and compare it with the default
+# `margin=1`. Choose a better margin on the validation essays. Then try the pair loss alone, with
+# `cross_entropy_weight=0, entropy_weight=0`. Does your gain survive five new draws?
+#
+# ## Further reading
+#
+# - Kadaba and John, sections 4.1.1 and 5.4.1, and appendices A.1, A.2 and A.5.
+# - `fsaes/models/siamese/losses.py` and `training.py`: your exercises without loops, and the
+#   training loop.
+#
+# Back: [02 Agreement and baselines](02_agreement_and_baselines.ipynb) ·
+# Next: [04 Saliency augmentation](04_saliency_augmentation.ipynb)
+
+# %% tags=["regression"]
+first = {name: s.history_.groupby("split").first() for name, s in scorers.items()}
+last = {name: s.history_.groupby("split").last() for name, s in scorers.items()}
+results = {
+    **{f"{name}: first loss": first[name].loc["train", "loss"] for name in NAMES},
+    **{
+        f"{name}: last {s} loss": last[name].loc[s, "loss"]
+        for name in NAMES
+        for s in last[name].index
+    },
+    "mean expected class": expected_class.mean(),
+}
+spread = {
+    (name, margin): descend(losses.PAIR_LOSSES[name], margin)
+    for name in NAMES[1:]
+    for margin in [0, 2]
+}
+means = runs.query("shots > 1").pivot_table("accuracy", "scorer", "classes")
+claims = {
+    "contrastive collapses a class": spread["contrastive", 2][groups == 0].std(dim=0).max() < 0.02,
+    "triplet leaves variety": spread["triplet", 2][groups == 0].std(dim=0).max() > 0.05,
+    "no margin, no classes": spread["contrastive", 0].std() < spread["contrastive", 2].std(),
+    "training losses fall": all(
+        last[n].loc["train", "loss"] < first[n].loc["train", "loss"] / 2 for n in NAMES
+    ),
+    "validation is a little below guessing": all(
+        0 < np.log(3) - last[n].loc["validation", "cross_entropy"] < 0.3 for n in NAMES
+    ),
+    "no tidy islands": max(accuracy.values()) < 0.8,
+    "each network is above chance": (means.loc[NAMES] > 1 / means.columns + 0.05).all(axis=None),
+    "pairs add nothing measurable": all(
+        g["gain"] < 2 * g["standard error"] for g in gains.values()
+    ),
+    "the first group is weaker": support["human_mean_mark"].iloc[0] < test["score"].mean(),
+    "weak essays sit elsewhere too": support["share_in_weakest_class"].iloc[1:].max() > 0,
+}

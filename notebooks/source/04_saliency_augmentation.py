@@ -1,0 +1,427 @@
+# %% [markdown]
+# # 04 · Can we make more essays from a few?
+#
+# Swap some of an essay's words for synonyms, and you have a second essay that deserves the same
+# mark, at no cost to the teacher. Kadaba and John swap the words that the network depends on most.
+# This lesson finds those words, makes the copies, and asks what they are worth.
+#
+# **You will be able to** compute gradient saliency, sample in proportion to it, make copies that
+# keep their meaning, and test an augmentation against a control.
+#
+# **Builds on:** [lesson 03](03_siamese_losses.ipynb). **Time:** 55 minutes to work through, under 3
+# to run.
+
+# %% tags=["parameters"]
+CORPUS = "ellipse"  # or "practice", or "asap-aes" if you have its file
+QUICK = False  # True trains too little to learn, to check that everything runs
+
+# %%
+import warnings
+
+import ipywidgets as widgets
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+import torch
+
+import fsaes
+from fsaes import metrics, plots
+from fsaes.course import check, lesson_data, live, recorded
+from fsaes.data import balanced_split, percentile_classes
+from fsaes.evaluation.protocols import paired_gain
+from fsaes.models import CutShortWarning
+from fsaes.models.features import WORD
+from fsaes.models.siamese.augment import apply_swaps, draw_swaps
+from fsaes.models.siamese.meaning import safe_swaps
+from fsaes.models.siamese.synonyms import wordnet_swaps
+
+plots.use_style()
+
+# %% [markdown]
+# ## 1. Which words matter?
+#
+# Training asks how the loss would change if a *weight* moved a little. Ask the same of the *input*:
+# how would the winning logit $z$ change if the vector $e_t$ of token $t$ moved a little? The answer
+# is a gradient, and its length is the token's **saliency**:
+#
+# $$s_t = \left\lVert \frac{\partial z}{\partial e_t} \right\rVert$$
+#
+# Take a toy network with two tokens of two numbers each, and $z = 3 e_{11} - 4 e_{12} + e_{21}$.
+# The gradients are (3, -4) and (1, 0), so the saliencies are 5 and 1.
+#
+# ### Exercise 1: token saliency (medium, 8 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# Call `vectors.requires_grad_()` before running the network. After `z.backward()`, the gradient is
+# in `vectors.grad`, with a row for each token.
+# </details>
+
+
+# %% nbgrader={"grade_id": "token_saliency", "solution": true}
+def token_saliency(network, vectors):
+    """Return each token's saliency for the greatest of the logits network(vectors)."""
+    ### BEGIN SOLUTION
+    vectors = vectors.clone().requires_grad_()
+    network(vectors).max().backward()
+    return vectors.grad.norm(dim=1)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "token_saliency_test", "points": 2}
+check(
+    token_saliency,
+    lambda e: torch.stack([-2 * e[1, 0], 3 * e[0, 0] - 4 * e[0, 1] + e[1, 0]]),
+    torch.tensor([[2.0, 1.0], [1.0, 1.0]]),
+    expect=[5, 1],
+    mistakes={
+        "Opposite signs cancel in a sum. Take each gradient's length.": [-1, 1],
+        "That adds up absolute values. Take the root of the sum of squares.": [7, 1],
+        "One length for each token: take the norm along dim=1.": [3.162, 4],
+        "Differentiate the greatest logit, not the first.": [0, 2],
+    },
+)
+### BEGIN HIDDEN TESTS
+given = torch.tensor([[3.0, 4], [0, 0], [0, 1]])
+found = token_saliency(lambda e: torch.stack([-e.sum(), e.square().sum()]), given)
+np.testing.assert_allclose(found, [10, 0, 2])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# DistilBERT cuts a rare or misspelt word into pieces, and we want to swap whole words. A word's
+# saliency is the length of all its pieces' gradients together, $\sqrt{\sum_t s_t^2}$. Pieces with
+# saliencies 3 and 4 make a word with 5.
+#
+# ### Exercise 2: merge the pieces (easy, 5 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# `np.bincount(word_of_piece, weights=...)` adds the weights up for each word.
+# </details>
+
+
+# %% nbgrader={"grade_id": "merge_pieces", "solution": true}
+def merge_pieces(saliency, word_of_piece):
+    """Return each word's saliency. word_of_piece numbers the words from 0."""
+    ### BEGIN SOLUTION
+    return np.sqrt(np.bincount(word_of_piece, weights=saliency**2))
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "merge_pieces_test", "points": 1}
+check(
+    merge_pieces,
+    np.array([2.0, 3.0, 4.0, 1.0]),
+    np.array([0, 1, 1, 2]),
+    expect=[2, 5, 1],
+    mistakes={
+        "Lengths in different directions don't add. Add their squares.": [2, 7, 1],
+        "Now take the square root.": [4, 25, 1],
+    },
+)
+### BEGIN HIDDEN TESTS
+np.testing.assert_allclose(merge_pieces(np.array([1.0, 2, 2, 6]), np.array([0, 0, 0, 1])), [3, 6])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Now the real network, back through all six layers. We train it briefly on two weak and two strong
+# arguments, and again on stories, and shade a fifth essay of each kind. These essays are from the
+# model-written practice set, so that we may print them. As in lesson 03, **we read 128 tokens for
+# at most 15 epochs**, where the paper has 512 and 40.
+#
+# **Predict before you run:** will the darkest words be the topic's words, the mistakes, or "the"?
+
+# %%
+SMALL = {"max_tokens": 32, "epochs": 3} if QUICK else {"max_tokens": 128, "epochs": 15}
+warnings.simplefilter("ignore", CutShortWarning)
+examples = {}
+_, axes = plt.subplots(1, 2, figsize=(10.5, 3.2))
+for ax, (kind, prompt) in zip(
+    axes, [("An argument", "phones"), ("A story", "mistake")], strict=True
+):
+    table = fsaes.data.load("practice", prompt=prompt)
+    ends = table[table["score"].isin([1, 5])].groupby("score").head(2)
+    scout = fsaes.SiameseScorer(epochs=5, max_tokens=128).fit(ends["text"], ends["score"])
+    text = table.query("score == 3")["text"].iloc[0]
+    words = scout.saliency(text)
+    examples[kind] = text[: words["end"].max()], words
+    words["shade"] = words["saliency"] / words["saliency"].max()
+    plots.shaded_text(*examples[kind], f"{kind}: darker words are more salient", ax)
+del scout  # each network holds 60 MB
+plt.show()
+
+# %% [markdown]
+# Saliency is uneven, and the small, common words mostly get little of it. Be careful what you read
+# into the rest. It shows where *this network* is sensitive, which need not be where a teacher
+# looks, nor even whether a word counts for or against the essay.
+#
+# ## 2. Which synonyms are safe?
+#
+# **WordNet** is a dictionary that groups words by sense. The module tags each word's part of
+# speech, looks up common synonyms, and inflects them to match. That is not enough, because a word
+# has many senses. So DistilBERT gets a veto: the synonym's vector must resemble the word's, and the
+# synonym must be a likely guess when the word is hidden.
+
+# %%
+sentence = "The children began a hard project, and each person had a chance to help."
+accepted = safe_swaps(sentence, len(sentence))
+verdicts = pd.DataFrame(
+    [sentence[swap.start : swap.end], swap.synonym, "kept" if swap in accepted else "vetoed"]
+    for swap in wordnet_swaps(sentence)
+).set_axis(["word", "synonym", "verdict"], axis=1)
+print(apply_swaps(sentence, list({swap.start: swap for swap in accepted}.values())))
+verdicts.pivot_table("synonym", "word", "verdict", ", ".join, fill_value="", sort=False)
+
+# %% [markdown]
+# Without the veto, children could become fries. It is not perfect either: it loses good swaps and
+# passes some bad ones. Misspelt words are never swapped, since mending a pupil's mistakes would
+# change the mark that the essay deserves.
+#
+# ## 3. Drawing the words to swap
+#
+# Always swapping the most salient words would make every copy alike. So we *draw* words, each with
+# probability $s_i / \sum_j s_j$. Picture the saliencies 1, 6 and 3 laid end to end on a ruler from
+# 0 to 1, so that the words end at 0.1, 0.7 and 1. A random number $u = 0.65$ lands on the second.
+#
+# A word can be swapped only once, so take it off the ruler before the next draw. The other two now
+# end at 0.25 and 1, and $u = 0.2$ lands on the first.
+#
+# ### Exercise 3: weighted sampling (harder, 10 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# `np.cumsum(weights) / weights.sum()` gives the ends, and `np.searchsorted(ends, u, side="right")`
+# the word that `u` lands on. Work on a copy, and set a drawn word's weight to 0.
+# </details>
+
+
+# %% nbgrader={"grade_id": "draw_words", "solution": true}
+def draw_words(saliency, random_numbers):
+    """Return the position of the word that each random number draws, with no word twice."""
+    ### BEGIN SOLUTION
+    weights, drawn = saliency.copy(), []
+    for u in random_numbers:
+        drawn.append(np.searchsorted(np.cumsum(weights) / weights.sum(), u, side="right"))
+        weights[drawn[-1]] = 0
+    return drawn
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "draw_words_test", "points": 3}
+check(
+    draw_words,
+    np.array([1.0, 6.0, 3.0]),
+    [0.65, 0.2],
+    expect=[1, 0],
+    mistakes={
+        "A word was drawn twice. Set its weight to 0 once it is drawn.": [1, 1],
+        "Scale the ruler to end at 1 before each draw.": [0, 1],
+        "Those are the most salient words. Use the random numbers.": [1, 2],
+    },
+)
+### BEGIN HIDDEN TESTS
+np.testing.assert_array_equal(draw_words(np.array([2.0, 0, 1, 1]), [0.8, 0.6, 0.1]), [3, 0, 2])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Here is the argument beside a copy, in which half of the words that have a safe synonym are
+# swapped. Read both. Would you give them the same mark? Then use the controls to look for a swap
+# that you would not accept.
+
+
+# %%
+def show_copy(essay="An argument", share=0.5, swap_by="saliency", seed=0):
+    text, words = examples[essay]
+    weights = words if swap_by == "saliency" else words.assign(saliency=1.0)
+    copy = apply_swaps(text, draw_swaps(text, weights, share, np.random.default_rng(seed)))
+    changed = np.array(WORD.findall(text)) != WORD.findall(copy)
+    figure, axes = plt.subplots(1, 2, figsize=(10.5, 3.2))
+    titles = ["The original", f"Its copy: {changed.sum()} of {len(changed)} words differ"]
+    for ax, version, title in zip(axes, [text, copy], titles, strict=True):
+        spans = pd.DataFrame([w.span() for w in WORD.finditer(version)], columns=["start", "end"])
+        plots.shaded_text(version, spans.assign(shade=0.7 * changed), title, ax)
+    return figure
+
+
+show_copy()
+plt.show()
+
+# %%
+live(
+    show_copy,
+    essay=widgets.Dropdown(options=list(examples)),
+    share=widgets.FloatSlider(1, min=0.1, max=1, step=0.1),
+    swap_by=widgets.Dropdown(options=["saliency", "uniform"]),
+    seed=widgets.IntSlider(0, 0, 20),
+)
+
+# %% [markdown]
+# A copy that is safe is also very close to its original. Keep that in mind for what follows.
+#
+# ## 4. Does it help?
+#
+# Now the paper's own setting: **one** real essay a class, with and without one copy of each, and
+# the contrastive loss. `augment=1` trains a scout for five epochs to get saliencies, makes the
+# copies, and then trains a new network on everything. It copies training essays only: recall the
+# leak in lesson 01.
+#
+# **Predict before you run:** without copies, what does the contrastive term have to work on?
+
+# %%
+essays = lesson_data(CORPUS)
+
+
+def one_draw(n_classes):
+    table = essays.assign(label=percentile_classes(essays["score"], n_classes))
+    train, _, test = balanced_split(table, 1, by="label", max_held_out=6 if QUICK else 30)
+    _, axes = plt.subplots(2, 2, figsize=(8.5, 6.4))
+    histories = []
+    for (top, bottom), augment in zip(axes.T, [0, 1], strict=True):
+        scorer = fsaes.SiameseScorer("contrastive", augment=augment, **SMALL)
+        predicted = scorer.fit(train["text"], train["label"]).predict(test["text"])
+        name = "With a copy of each" if augment else "Without copies"
+        title = f"{name}: accuracy {metrics.accuracy(test['label'], predicted):.2f}"
+        plots.confusion(test["label"], predicted, title, top)
+        plots.embedding_map(scorer.transform(test["text"]), test["label"], name, bottom)
+        histories.append(scorer.history_)
+        print(f"{name}, the pair term starts at {scorer.history_['pair'][0]:.2f}.")
+    axes[1, 1].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0.5))
+    plt.show()
+    return histories
+
+
+with warnings.catch_warnings(action="ignore" if QUICK else None):  # short texts may have no swap
+    three = one_draw(3)
+
+# %% [markdown]
+# Without copies the pair term is 0 from the start. No pair shares a class, and the others are more
+# than the margin apart already, so "contrastive" is plain cross-entropy. The first copy switches
+# the pair loss on. A gain from augmentation in such a table may therefore be a change of *loss*.
+#
+# Five classes ask for finer distinctions from the same single essay each.
+
+# %%
+with warnings.catch_warnings(action="ignore" if QUICK else None):
+    five = one_draw(5)
+
+# %% [markdown]
+# One draw of either cannot settle anything. The recorded draws below sweep the number of copies for
+# all three losses. The triplet loss has no result at 0, since it has no triplet there.
+#
+# **Predict before you run:** will four copies be better than one?
+
+# %%
+runs = recorded("siamese").query("shots == 1")
+sweep = runs.query("classes == 3 and variant == 'plain'")
+networks = sweep[sweep["scorer"].isin(["cross_entropy", "contrastive", "triplet"])]
+
+ax = sns.pointplot(networks, x="augment", y="accuracy", hue="scorer", errorbar="sd", dodge=0.2,
+                   markers=["o", "s", "^"], linewidth=1.5)  # fmt: skip
+for name, style in [("FewShotScorer", "-."), ("length alone", "--"), ("chance", ":")]:
+    mean = sweep.loc[sweep["scorer"] == name, "accuracy"].mean()
+    ax.axhline(mean, color="0.4", linestyle=style, linewidth=1, label=name)
+ax.set(xlabel="copies added to each class", ylabel="accuracy")
+ax.set_title(f"Three classes, one essay each (mean and spread of {sweep['draw'].nunique()} draws)")
+ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+plt.show()
+
+# %% [markdown]
+# Finally, does the *saliency* matter? The control is to draw the same number of words uniformly.
+# Each row of the table compares two settings on the same draws.
+
+
+# %%
+def contrastive(classes=3, augment=1, variant="plain"):
+    chosen = (runs["classes"] == classes) & (runs["augment"] == augment)
+    return runs[chosen & (runs["variant"] == variant) & (runs["scorer"] == "contrastive")]
+
+
+questions = {
+    "one copy against none": (contrastive(), contrastive(augment=0)),
+    "the same, for five classes": (contrastive(5), contrastive(5, augment=0)),
+    "four copies against one": (contrastive(augment=4), contrastive()),
+    "saliency against uniform": (contrastive(), contrastive(variant="uniform")),
+}
+gains = pd.DataFrame({name: paired_gain(*pair, "accuracy") for name, pair in questions.items()}).T
+
+_, ax = plt.subplots(figsize=(7.5, 2.6))
+ax.errorbar(gains["gain"], gains.index, xerr=2 * gains["standard error"], fmt="o", capsize=4)
+ax.axvline(0, color="black", linewidth=0.8)
+ax.set(title="The contrastive network, on the same draws", ylabel="comparison", ylim=(3.5, -0.5))
+ax.set_xlabel("gain in accuracy, with two standard errors")
+plt.show()
+
+# %% [markdown]
+# Here **augmentation does not measurably help**, and drawing by saliency does no better than
+# drawing uniformly. The copy above shows why. It teaches the network that a few synonyms don't
+# matter, which DistilBERT knew already. What one essay cannot show is how *another pupil* of the
+# same class writes, and no copy of it can either. With so few safe words to choose among, the two
+# ways of drawing also choose many of the same ones.
+#
+# The paper reports gains, from a single draw on another corpus. Compare the spread of our draws
+# with the differences in its Table 1 before you decide how much they show.
+#
+# ## Take-aways
+#
+# - Saliency is the length of a gradient with respect to the input. It shows sensitivity, not
+#   reasons.
+# - A synonym must fit the sense, the form and the context. Safe swaps are few.
+# - With one essay a class, the first copy also switches the pair loss on.
+# - Test a clever choice against a random one before you credit the cleverness.
+#
+# ## Check your understanding
+#
+# <details><summary>1. Why train a scout before computing saliency?</summary>
+#
+# An untrained classifier's weights are random, so its logit has nothing to do with the marks.
+# Neither has its gradient.
+# </details>
+#
+# <details><summary>2. Why not swap many more words, to get more varied copies?</summary>
+#
+# Word choice is part of what is marked. Bad swaps turn a strong essay into a weak one that still
+# carries the strong mark. Variety and a trustworthy label pull against each other.
+# </details>
+#
+# <details><summary>3. The lower layers are frozen. How can a gradient pass through them?</summary>
+#
+# Frozen means that their weights are not updated. They are still differentiable functions of their
+# input.
+# </details>
+#
+# ## Challenge
+#
+# We read only each essay's opening, so the rest is real writing going to waste. Make "copies" from
+# later stretches of the training essays, and pass them to `fit` with the same marks. Over five
+# draws, do they help more than synonyms?
+#
+# ## Further reading
+#
+# - Kadaba and John, sections 4.1.2 and 5.4.2, and appendices A.3.3 and A.4.
+# - `fsaes/models/siamese/`: `saliency.py`, `synonyms.py`, `meaning.py` and `augment.py`.
+#
+# Back: [03 Siamese losses](03_siamese_losses.ipynb) ·
+# Next: [05 BiLSTM and transfer](05_bilstm_and_transfer.ipynb)
+
+# %% tags=["regression"]
+histories = dict(zip(["3", "3 + 1", "5", "5 + 1"], [*three, *five], strict=True))
+both = pd.concat(words for _, words in examples.values())
+common = both["word"].str.lower().isin(["the", "a", "to", "and", "of", "in", "it", "is"])
+results = {
+    **{f"{name}: last loss": history["loss"].iloc[-1] for name, history in histories.items()},
+    **{f"{name}: first pair term": history["pair"][0] for name, history in histories.items()},
+    **{f"{kind}: mean shade": words["shade"].mean() for kind, (_, words) in examples.items()},
+    "synonyms kept": len(accepted),
+}
+claims = {
+    "common words get little": both["shade"][common].mean() < 0.8 * both["shade"][~common].mean(),
+    "fries are vetoed": verdicts.set_index("synonym").loc["fries", "verdict"] == "vetoed",
+    "safe swaps are few": all(
+        0 < len({swap.start for swap in safe_swaps(text, len(text))}) < 0.15 * len(words)
+        for text, words in examples.values()
+    ),
+    "the pair term is 0 without copies": three[0]["pair"].max() == 0,
+    "a copy switches it on": three[1]["pair"][0] > 0,
+    "no measurable gain": (gains["gain"] < 2 * gains["standard error"]).all(),
+}

@@ -1,0 +1,100 @@
+"""For every exercise: the solution passes, the blank fails, and a typical slip gets its hint."""
+
+from pathlib import Path
+
+import pytest
+
+from fsaes.course.build import solved_notebook, student_notebook
+from fsaes.course.catalogue import find_lessons
+
+SOURCES = find_lessons(Path(__file__).parents[2] / "notebooks" / "source", ".py")
+EXERCISES = {
+    cell.id: notebook
+    for notebook in map(solved_notebook, SOURCES)
+    for cell in notebook.cells
+    if cell.metadata.get("nbgrader", {}).get("solution")
+}
+
+# The exercise, a part of its solution, what a student writes instead, and words of the hint.
+SLIPS = [
+    ("keep_marks", "np.full(len(truth), np.nan)", "np.zeros(len(truth))", "Zero is a mark"),
+    ("estimate", "average + ", "", "Start from the average"),
+    ("estimate", "similarity @ pull", "pull @ similarity", "down the columns"),
+    ("estimate", "@ pull", "@ pull / len(pull)", "don't average"),
+    ("to_scale", "estimates.mean() + factor * (estimates - estimates.mean())",
+     "factor * estimates", "not about zero"),
+    ("to_scale", "factor * (", "(", "Stretch before you snap"),
+    ("to_scale", "scale[np.abs(stretched[:, None] - scale).argmin(axis=1)]",
+     "np.round(stretched * 2) / 2", "leave the scale"),
+    ("to_classes", ">=", ">", "equal to a cut"),
+    ("balanced_accuracy", "machine[human == c]", "human[machine == c]", "precision"),
+    ("first_k", "np.sort(", "(", "sort the positions"),
+    ("closest_overlap", ".lower()", "", "Lower the case"),
+    ("closest_overlap", "len(a | b)", "len(a)", "union"),
+    ("confusion_matrix", "return counts", "return counts.T", "transposed"),
+    ("confusion_matrix", "+= 1", "= 1", "occur twice"),
+    ("macro_f1", "counts.sum(axis=0)", "counts.sum(axis=1)", "mean recall"),
+    ("qwk", "cost = ", "scale = np.arange(len(scale)); cost = ", "between positions"),
+    ("qwk", " / counts.sum()", "", "Divide it by n"),
+    ("qwk", " / counts.sum()", " / 4", "not always 4"),
+    ("qwk", "(scale[:, None] - scale) ** 2", "abs(scale[:, None] - scale)", "linear kappa"),
+    ("paired_gain", "ddof=1", "", "ddof=1"),
+    ("paired_gain", "gains.std(ddof=1)", "np.hypot(ours.std(ddof=1), baseline.std(ddof=1))",
+     "unrelated"),
+    ("class_loss", "- 0.1", "+ 0.1", "subtract the entropy"),
+    ("class_loss", ".mean()", ".sum()", "not the sum"),
+    ("all_pairs", "i + 1", "i", "with itself"),
+    ("contrastive_loss", ".relu()", "", "beyond the margin"),
+    ("contrastive_loss", "==", "!=", "swapped"),
+    ("all_triplets", "a != p", "a < p", "turn as the anchor"),
+    ("all_triplets", "a != p and ", "", "its own positive"),
+    ("triplet_loss", " ** 2", "", "Square the distances"),
+    ("triplet_loss", ".relu()", "", "already right"),
+    ("token_saliency", ".norm(", ".sum(", "signs cancel"),
+    ("token_saliency", "dim=1", "dim=0", "for each token"),
+    ("token_saliency", ".max()", "[0]", "not the first"),
+    ("merge_pieces", "np.sqrt(", "(", "square root"),
+    ("draw_words", "weights[drawn[-1]] = 0", "", "drawn twice"),
+    ("draw_words", " / weights.sum()", "", "Scale the ruler"),
+    ("final_states", "lengths - 1", "-1", "is padding"),
+    ("final_states", "back[:, 0]", "back[range(len(lengths)), lengths - 1]", "at position 0"),
+    ("masked_bilstm", "lstm(packed)", "lstm(states)", "read the padding"),
+    ("masked_bilstm", "final[0], final[1]", "final[1], final[0]", "onward state first"),
+    ("transplant", "{number}.", "{number}", "Layer 10"),
+]  # fmt: skip
+
+
+def source(notebook, cell_id):
+    return next(cell.source for cell in notebook.cells if cell.id == cell_id)
+
+
+def grade(name, answer):
+    """Run an answer and its visible and hidden tests after nothing but the lesson's imports."""
+    notebook, namespace = EXERCISES[name], {}
+    imports = next(cell.source for cell in notebook.cells if cell.source.startswith("import "))
+    for code in [imports, answer, source(notebook, f"{name}_test")]:
+        exec(code, namespace)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_the_solution_passes(name, capsys):
+    grade(name, source(EXERCISES[name], name))
+    assert {line[0] for line in capsys.readouterr().out.splitlines()} == {"✓"}
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_the_blank_fails(name, capsys):
+    with pytest.raises(NotImplementedError):
+        grade(name, source(student_notebook(EXERCISES[name]), name))
+    assert "Not tried yet" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("name", "right", "wrong", "hint"), SLIPS)
+def test_a_slip_fails_with_its_hint(name, right, wrong, hint, capsys):
+    with pytest.raises((AssertionError, ValueError, KeyError)):
+        grade(name, source(EXERCISES[name], name).replace(right, wrong))
+    assert hint in capsys.readouterr().out
+
+
+def test_every_exercise_has_a_slip():
+    assert {name for name, *_ in SLIPS} == set(EXERCISES)

@@ -1,0 +1,59 @@
+"""The committed student notebooks, without running them."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbgrader.nbgraderformat import MetadataValidator
+
+from fsaes.course.build import solved_notebook, student_notebook
+from fsaes.course.catalogue import find_lessons
+from fsaes.course.execute import WIDGET_NOTE
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+SOURCES = find_lessons(NOTEBOOKS / "source", ".py")
+
+
+@pytest.fixture(params=SOURCES, ids=lambda path: path.stem)
+def source(request):
+    return request.param
+
+
+@pytest.fixture
+def notebook(source):
+    return nbformat.read(NOTEBOOKS / f"{source.stem}.ipynb", as_version=4)
+
+
+def test_every_notebook_has_a_source():
+    assert [p.stem for p in find_lessons(NOTEBOOKS, ".ipynb")] == [p.stem for p in SOURCES] != []
+
+
+def test_has_not_drifted_from_its_source(source, notebook):
+    def written(book):
+        return [(c.id, c.source, c.metadata.get("nbgrader")) for c in book.cells]
+
+    generated = student_notebook(solved_notebook(source))
+    assert written(notebook) == written(generated), "run: python run.py build"
+
+
+def test_gives_nothing_away_and_suits_nbgrader(notebook):
+    nbformat.validate(notebook)
+    MetadataValidator().validate_nb(notebook)
+    assert not re.search("BEGIN (SOLUTION|HIDDEN)|claims =", nbformat.writes(notebook))
+    answers = [c.source for c in notebook.cells if c.metadata.get("nbgrader", {}).get("solution")]
+    assert len(answers) >= 3
+    assert all(answer.endswith("raise NotImplementedError()") for answer in answers)
+
+
+def test_has_the_clean_outputs_of_an_unsolved_run_on_real_writing(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    shown = [output.get("data", {}) for output in outputs]
+    texts = [data.get("text/plain", "") for data in shown]
+    assert sum("image/png" in data for data in shown) >= 3
+    assert WIDGET_NOTE in texts and "widgets" not in notebook.metadata
+    assert any(text.startswith("Real student writing") for text in texts)
+    values = [o.data["text/plain"] for o in outputs if o.output_type == "execute_result"]
+    assert not any(re.match(r"<|\[?Text\(", value) for value in values), "end with plt.show()"
+    assert not any(o.output_type == "error" or o.get("name") == "stderr" for o in outputs)
+    assert not re.search("✓|✗|Practice set:|widget-view", nbformat.writes(notebook))

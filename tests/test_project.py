@@ -1,0 +1,93 @@
+"""The repository as a whole: what it commits, what it links to, and how it installs."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import report
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module")
+def tracked():
+    if not (ROOT / ".git").exists():
+        pytest.skip("not a git checkout")
+    listed = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT, text=True)
+    return [ROOT / name for name in listed.split("\0") if (ROOT / name).is_file()]
+
+
+def phrases(text, length):
+    words = re.findall(r"[a-z]+", text.lower().replace("\\n", " "))
+    return {" ".join(words[i : i + length]) for i in range(len(words) - length + 1)}
+
+
+def test_no_corpus_text_is_committed(tracked, real):
+    ours = set()
+    for path in tracked:
+        if path.suffix != ".png":
+            ours |= phrases(path.read_text(encoding="utf-8"), 12)
+    for corpus in ["ellipse", "saf"]:
+        assert [text[:40] for text in real(corpus)["text"] if phrases(text, 12) & ours] == []
+
+
+def test_links_lead_somewhere(tracked):
+    links = [
+        path.parent / target
+        for path in tracked
+        if path.suffix in {".md", ".ipynb"}
+        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", path.read_text(encoding="utf-8"))
+    ]
+    assert links and [link for link in links if not link.exists()] == []
+
+
+def test_the_results_page_shows_the_recorded_runs():
+    page = report.PAGE.read_text(encoding="utf-8")
+    assert set(re.findall(r"<!-- table: (\w+) -->", page)) == set(report.TABLES)
+    assert report.filled(page) == page, "run: python benchmarks/report.py"
+    headlines = re.findall(r"0\.\d{3}(?: ± 0\.\d{3})?", (ROOT / "README.md").read_text("utf-8"))
+    assert headlines and [figure for figure in headlines if figure not in page] == []
+
+
+def test_run_py_explains_itself_and_refuses_an_old_python(tmp_path):
+    script = shutil.copy(ROOT / "run.py", tmp_path)
+    wrong = subprocess.run([sys.executable, "-S", script, "lesons"], capture_output=True, text=True)
+    assert wrong.returncode == 2 and "python run.py lessons" in wrong.stdout
+    pretend = "import run; run.MINIMUM_PYTHON = (99, 0); run.main([])"
+    old = subprocess.run([sys.executable, "-c", pretend], cwd=tmp_path, capture_output=True)
+    assert old.returncode == 1 and b"needs Python 3.11" in old.stderr
+    assert not (tmp_path / ".venv").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_installed_outside_the_checkout(route, tracked, tmp_path, answers):
+    def python(*arguments):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+
+    alone = ["--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
+    package = f"git+{ROOT.as_uri()}"
+    if route == "wheel":
+        python("-m", "pip", "wheel", *alone, ROOT)
+        (package,) = tmp_path.glob("*.whl")
+    python("-m", "pip", "install", *alone, "--target", "site", package)
+    assert str(tmp_path / "site") in python("-c", "import fsaes; print(fsaes.__file__)")
+
+    marked = answers.assign(score=answers["score"].where(answers.index < 20))
+    marked.to_csv(tmp_path / "class.csv", index=False)
+    python("-m", "fsaes", "score", "class.csv", "--out", "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["fsaes_score"].between(0, 3).all()
+
+    python("-m", "fsaes", "lessons", "course")
+    copied = sorted(path.name for path in (tmp_path / "course").iterdir())
+    assert copied == sorted(path.name for path in (ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+    quick = ["-p", "QUICK", "True", "-p", "CORPUS", "practice", "--no-progress-bar"]
+    python("-m", "papermill", f"course/{copied[1]}", "ran.ipynb", *quick)
+    assert "Practice set: these 100" in (tmp_path / "ran.ipynb").read_text(encoding="utf-8")
