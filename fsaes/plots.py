@@ -76,7 +76,8 @@ def embedding_map(embeddings: ArrayLike, labels: ArrayLike, title: str, ax: Axes
     colours = plt.get_cmap("viridis")
     for at, level in enumerate(levels):
         colour, marker = colours(0.9 * at / max(len(levels) - 1, 1)), "voD^sP*X"[at % 8]
-        ax.scatter(*points[labels == level].T, 22, color=colour, marker=marker, label=f"{level:g}")
+        x, y = points[labels == level].T
+        ax.scatter(x, y, s=22, color=colour, marker=marker, label=f"{level:g}")
     first, second = pca.explained_variance_ratio_
     ax.set(title=title, xlabel=f"PC 1 ({first:.0%} of variance)", ylabel=f"PC 2 ({second:.0%})")
     ax.set_aspect("equal", adjustable="datalim")

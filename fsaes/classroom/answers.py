@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fsaes.classroom.sheet import Sheet
 
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)")
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d\d?)?")
 
 
 @dataclass

@@ -14,7 +14,7 @@ def review_reasons(answers: Answers, scorer: FewShotScorer, explained: pd.DataFr
     """Return the reasons for each answer, or "" where there is none."""
     unmarked = np.isnan(answers.marks)
     scored = unmarked & ~explained["empty"]
-    levels, estimate = scorer.levels_, explained["estimate"]
+    levels, estimate = scorer.levels_, scorer.stretch_(explained["estimate"].to_numpy())
     half_step = np.diff(levels).min() / 2
     # On a scale that the teacher gave, no mark can lie beyond the ends.
     guessed_scale = scored & (scorer.scale is None)

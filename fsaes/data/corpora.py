@@ -1,7 +1,7 @@
 """One reader for each corpus, and `load`, which gives them all the same shape."""
 
-import csv
 import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,14 +45,21 @@ def read_saf(path: Path) -> pd.DataFrame:
 
 def read_asap(path: Path, names: dict[str, str]) -> pd.DataFrame:
     if path.suffix.lower() == ".xlsx":
-        table = pd.read_excel(path, dtype=str, na_filter=False)
+        rows = pd.read_excel(path, header=None, dtype=str, na_filter=False).to_numpy().tolist()
     else:
         # One answer a line. Honouring quotes would merge the essays after an unclosed one.
-        lines = io.StringIO(decode(path)[0])
-        table = pd.read_csv(lines, sep="\t", quoting=csv.QUOTE_NONE, dtype=str, na_filter=False)
-        table = table.map(unquote)
-    table = table[(table != "").any(axis="columns")]
-    return table[list(names)].rename(columns=names)
+        lines = re.split(r"\r\n?|\n", decode(path)[0])
+        rows = [[unquote(cell) for cell in line.split("\t")] for line in lines]
+    filled = [(number, row) for number, row in enumerate(rows, start=1) if "".join(row).strip()]
+    header = [title.strip().lower() for title in filled[0][1]] if filled else []
+    if missing := [name for name in names if name.lower() not in header]:
+        raise KeyError(f"its first row, split at tabs, has no column {missing[0]}")
+    wanted = [header.index(name.lower()) for name in names]
+    for number, row in filled:
+        if not max(wanted) < len(row) <= len(header):
+            raise KeyError(f"line {number} has {len(row)} cells, and the header has {len(header)}")
+    cells = [[row[at] for at in wanted] for _, row in filled[1:]]
+    return pd.DataFrame(cells, columns=list(names.values()))
 
 
 def unquote(cell: str) -> str:

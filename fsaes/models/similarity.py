@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
@@ -36,10 +36,10 @@ def likely_kind(texts: list[str]) -> str:
     return "essays" if np.median(features.word_counts(texts)) >= ESSAY_WORDS else "short answers"
 
 
-def blend(weights: list[dict[str, float]], shares: ArrayLike | None = None) -> dict[str, float]:
+def blend(weights: list[dict[str, float]], shares: NDArray | None = None) -> dict[str, float]:
     """Average several sets of weights. A similarity that a set lacks has the weight 0 there."""
     table = pd.DataFrame(weights).fillna(0)
-    return dict(zip(table, np.average(table, axis=0, weights=shares).tolist(), strict=True))
+    return dict(zip(table.columns, np.average(table, axis=0, weights=shares).tolist(), strict=True))
 
 
 def select(views: Views, rows: NDArray) -> Views:

@@ -342,10 +342,10 @@ plots.draws(draws, f"{n_draws} draws of {class_size} essays, 20 marks each", ax=
 plt.show()
 
 # %% [markdown]
-# On average the scorer beats length alone, which beats chance. But look at how far apart its own
-# dots lie: the same method looks better or worse depending on the draw. That is why this course
-# always reports several draws beside baselines. Note also what this does *not* show. The draws
-# overlap and share one prompt, so another class may go differently.
+# On average the scorer beats both baselines. But look at how far apart its own dots lie: the same
+# method looks better or worse depending on the draw. That is why this course always reports several
+# draws beside baselines. Note also what this does *not* show. The draws overlap and share one
+# prompt, so another class may go differently. In some corpora, length alone is hard to beat.
 #
 # To do the same with a class of your own, save it as a CSV file with a column named `text`:
 #
@@ -432,6 +432,6 @@ claims = {
     "counts outweigh the transformer": weights[["amount", "polish", "quality"]].sum()
     > weights["embedding"],
     "it often misses, usually by one step": exact < 0.75 and near - exact > 1 - near,
-    "scorer, then length, then chance": summary["mean"].is_monotonic_decreasing,
+    "it beats both baselines": summary["mean"].idxmax() == "FewShotScorer",
     "the draws differ": np.ptp(draws.query("scorer == 'FewShotScorer'")["qwk"]) > 0.05,
 }

@@ -225,13 +225,13 @@ np.testing.assert_array_equal(draw_words(np.array([2.0, 0, 1, 1]), [0.8, 0.6, 0.
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Here is the argument beside a copy, in which half of the words that have a safe synonym are
+# Here is the story beside a copy, in which half of the words that have a safe synonym are
 # swapped. Read both. Would you give them the same mark? Then use the controls to look for a swap
 # that you would not accept.
 
 
 # %%
-def show_copy(essay="An argument", share=0.5, swap_by="saliency", seed=0):
+def show_copy(essay="A story", share=0.5, swap_by="saliency", seed=0):
     text, words = examples[essay]
     weights = words if swap_by == "saliency" else words.assign(saliency=1.0)
     copy = apply_swaps(text, draw_swaps(text, weights, share, np.random.default_rng(seed)))

@@ -118,7 +118,7 @@ def show_memory(keep=0.8, padding=10):
     ax.bar(range(20), share[:20], label="the essay")
     ax.bar(range(20, 20 + padding), share[20:], color="0.7", label="padding")
     title = f"Keeping {keep:.0%} at each step, {share[:20].sum():.0%} of the summary is the essay"
-    ax.set(title=title, xlabel="position", ylabel="share of the final summary")
+    ax.set(title=title, xlabel="position", ylabel="share of the summary")
     ax.legend(loc="upper left")
     return figure
 
@@ -219,10 +219,10 @@ ax.set(title="Where each head is sensitive (mean and spread of 10 essays)", ylim
 plt.show()
 
 # %% [markdown]
-# The dotted line is an even spread. Neither head is blind to any part, because attention has
-# already mixed every token with every other. The first token leans toward the opening. The BiLSTM
-# gives more weight to the last words read, but it does not even things out: like the toy above, it
-# remembers best what each direction read last, and a few essays cannot teach its gates otherwise.
+# The dotted line is an even spread. The first token is blind to no part of what it reads, because
+# attention has already mixed every token with every other. Both heads give the middle a little less
+# than the two ends, and the BiLSTM does not even that out. Like the toy above, it remembers best
+# what each direction read last.
 #
 # What the first token misses most is simpler: everything beyond the token limit. No head can
 # recover that.
@@ -396,9 +396,7 @@ results = {
 claims = {
     "padding washes the essay out": shares(0.8, 30)[:20].sum() < 0.2,
     "no head is blind": curve.min(axis=None) > 0.02,
-    "the first token leans to the opening": curve["cls"].idxmax() == 1,
-    "the BiLSTM weighs the end more": curve.loc[10, "bilstm"] > curve.loc[10, "cls"],
-    "it remembers both ends best": set(curve["bilstm"].nlargest(2).index) == {1, 10},
+    "both favour the two ends": (curve.loc[[1, 10]].min() > curve.loc[3:8].max()).all(),
     "transfer helps both heads": (gains["gain"].iloc[1:] > 0).all(),
     "clearly so with the BiLSTM": gains["gain"].iloc[2] > 2.5 * gains["standard error"].iloc[2],
     "the BiLSTM's lead is noise": 0 < gains["gain"].iloc[0] < 2 * gains["standard error"].iloc[0],

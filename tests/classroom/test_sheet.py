@@ -105,3 +105,7 @@ def test_formulas_are_guarded_reversibly(cell):
 @pytest.mark.parametrize("cell", ["-1", "-0,5", "-", "", "'tis so", "a=b"])
 def test_harmless_cells_are_left_alone(cell):
     assert guard(cell) == unguard(cell) == cell
+
+
+def test_marks_in_exponent_form_are_numbers(tmp_path):
+    assert read(tmp_path, b"text,score\na,2.5E+00\nb,1e1\n").marks.tolist() == [2.5, 10]

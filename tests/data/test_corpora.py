@@ -119,3 +119,14 @@ def test_no_practice_text_is_made_from_another():
         for phrase in {tuple(words[i : i + 12]) for i in range(len(words) - 11)}
     )
     assert max(phrases.values()) == 1
+
+
+def test_an_asap_header_may_be_quoted_and_a_broken_line_is_named(tmp_path):
+    file = tmp_path / "train.tsv"
+    header = '"ID"\t"essayset"\t Score1 \tScore2\tEssayText\n'
+    file.write_text(f"{header}7\t1\t2\t2\tFine.\n")
+    assert data.load("asap-sas", file).to_numpy().tolist() == [["7", "1", "Fine.", 2]]
+    for text, line in [("A\ttab.", 2), ("A line\nbreak.", 3)]:
+        file.write_text(f"{header}7\t1\t2\t2\t{text}\n")
+        with pytest.raises(ValueError, match=f"line {line} has"):
+            data.load("asap-sas", file)

@@ -80,7 +80,7 @@ def test_character_ngrams_are_the_plain_binary_ones():
 def test_similarities_are_centred_and_scaled(answers):
     similarities = Similarities(MINILM, "en", "auto", progress=False)
     views = similarities.fit_views(list(answers["text"]))
-    assert len(views) == 7
+    assert len(views) == 9
     for name in views:
         matrix = similarities.between(name, views, views)
         np.testing.assert_allclose(matrix.mean(axis=0), 0, atol=1e-9)

@@ -31,7 +31,8 @@ class Reader:
         self.centre = self.vectors.mean(dim=0)
 
     def likeness(self, a: int, b: int) -> float:
-        return float(torch.cosine_similarity(*(self.vectors[[a, b]] - self.centre), dim=0))
+        first, second = self.vectors[[a, b]] - self.centre
+        return float(torch.cosine_similarity(first, second, dim=0))
 
     def guess(self, before: str, after: str) -> Tensor:
         """Return the log probability of every word in the vocabulary between two texts."""
@@ -49,7 +50,7 @@ class Reader:
         if old is None or new is None or self.likeness(old, new) < ALIKE:
             return False
         fit = self.guess(swap.before(text), text[swap.end :])
-        return bool(fit[new] >= max(PLAUSIBLE, fit[old] - ALMOST_AS_LIKELY))
+        return float(fit[new]) >= max(PLAUSIBLE, float(fit[old]) - ALMOST_AS_LIKELY)
 
     def _pieces(self, words: list[str]) -> list[int]:
         return self.tokenizer(" ".join(words), add_special_tokens=False, verbose=False).input_ids

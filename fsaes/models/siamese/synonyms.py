@@ -94,7 +94,7 @@ def synonyms(word: str, word_tag: str) -> list[str]:
     ['bought']
     """
     pos, form = FORMS[word_tag]
-    found = set()
+    found: set[str] = set()
     # A misspelt word has no lemma, so a pupil's mistakes are never mended.
     for lemma in getAllLemmas(word, UNIVERSAL[pos]).get(UNIVERSAL[pos], ()):
         if word not in inflect(lemma, pos, form) or zipf(lemma, "en") >= EVERYDAY:

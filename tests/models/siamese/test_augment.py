@@ -8,7 +8,7 @@ import recording
 import torch
 from transformers import AutoModel, AutoModelForMaskedLM
 
-from fsaes import SiameseScorer
+from fsaes import SiameseScorer, data
 from fsaes.models.features import WORD
 from fsaes.models.hub import DISTILBERT, pretrained
 from fsaes.models.siamese.augment import apply_swaps, draw_swaps
@@ -94,7 +94,7 @@ def test_a_and_an_follow_the_sound(text, word, synonym, expected):
 def test_every_other_character_is_unchanged():
     text = "U.S. adults  don't, @CAPS1 said,\r\n\tbuy a big-time movie\u2019s  car. "
     text += "It is hard for the  kids!"
-    swaps = draw_swaps(text, words_of(text), 1, np.random.default_rng(0))
+    swaps = list({swap.start: swap for swap in wordnet_swaps(text)}.values())
     swapped = {word for word, _ in offered(text, swaps)}
     assert {"hard", "kids"} <= swapped <= {"adults", "said", "buy", "car", "hard", "kids"}
     pattern = re.sub("|".join(swapped), "[A-Za-z]+", re.escape(text))
@@ -129,7 +129,8 @@ def test_words_are_drawn_in_proportion_to_saliency(weight, share):
 
 
 def test_copies_come_from_the_marked_training_essays_alone(essays):
-    texts, marks = essays["text"][:5].tolist(), [np.nan, 1, 2, 1, np.nan]
+    stories = data.load("practice", prompt="mistake").query("score in [3, 4]")
+    texts, marks = ["Unmarked.", *stories["text"][:4]], [np.nan, 1, 2, 1, np.nan]
     validation = essays["text"][5:7], [1, 2]
 
     def copies(**settings):
