@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from HanTa.HanoverTagger import HanoverTagger
 from lemminflect import getAllInflections, getAllLemmas
+from wordfreq import zipf_frequency
 
-from fsaes.models.features import zipf
 from fsaes.models.siamese.wordnet import wordnet
 
 # Anything joined on makes one token, so "U.S.", "don't", "well-known" and "@CAPS1" are no words.
@@ -55,6 +55,10 @@ class Swap(NamedTuple):
         return self.before(text) + self.synonym + text[self.end :]
 
 
+def zipf(word: str) -> float:
+    return zipf_frequency(word, "en", wordlist="small")  # it reaches down to 3, in far less memory
+
+
 @cache
 def tagger() -> HanoverTagger:
     return HanoverTagger("morphmodel_en.pgz")
@@ -97,10 +101,10 @@ def synonyms(word: str, word_tag: str) -> list[str]:
     found: set[str] = set()
     # A misspelt word has no lemma, so a pupil's mistakes are never mended.
     for lemma in getAllLemmas(word, UNIVERSAL[pos]).get(UNIVERSAL[pos], ()):
-        if word not in inflect(lemma, pos, form) or zipf(lemma, "en") >= EVERYDAY:
+        if word not in inflect(lemma, pos, form) or zipf(lemma) >= EVERYDAY:
             continue
         for other in {name for sense in senses(lemma, pos) for name in sense.lemma_names()}:
-            usual = other.islower() and other.isalpha() and zipf(other, "en") >= COMMON
+            usual = other.islower() and other.isalpha() and zipf(other) >= COMMON
             if usual and other != lemma and same_sense(lemma, other, pos) >= SAME_SENSE:
                 found.update(inflect(other, pos, form)[:1])
     return sorted(found - {word})
