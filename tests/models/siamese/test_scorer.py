@@ -148,7 +148,8 @@ def test_modernbert_is_cut_in_two_and_trains(essays):
     assert scorer.history_.query("split == 'validation'")["loss"].is_monotonic_decreasing
     # Beyond 128 tokens its layers attend in sliding windows, which the cut must keep.
     backbone = scorer._backbone
-    tokens = tuple(backbone.tokenizer(essays["text"][1], truncation=True, max_length=200).input_ids)
+    long = " ".join(essays["text"][:3])
+    tokens = tuple(backbone.tokenizer(long, truncation=True, max_length=200).input_ids)
     whole = pretrained(AutoModel.from_pretrained, scorer.encoder)(torch.tensor([tokens]))
     joined = backbone.upper(inputs_embeds=backbone.read(tokens)[None])
     assert len(tokens) > 128
