@@ -45,10 +45,17 @@ plots.use_style()
 # whole essay's **embedding** $x$, and a linear classifier turns $x$ into one **logit** per class.
 #
 # ```
-# essay A ─┐   ┌───────────────┐   ┌──────────────┐   ┌─ x_A ─┬─ classifier ─ cross-entropy
-#          ├──▶│ layers 0 to 3 │──▶│ layers 4 & 5 │──▶┤       ├─ distance ─── pair loss
-# essay B ─┘   │    frozen     │   │   trained    │   └─ x_B ─┴─ classifier ─ cross-entropy
-#              └───────────────┘   └──────────────┘
+#      essay A                    essay B
+#         │                          │
+#   layers 0 to 3 ═══ frozen ═══ layers 0 to 3
+#         │                          │
+#   layers 4 and 5 ═ trained ═══ layers 4 and 5
+#         │                          │
+#        x_A ─────── distance ───── x_B
+#         │             │            │
+#     classifier    pair loss    classifier
+#         │                          │
+#   cross-entropy              cross-entropy
 # ```
 #
 # **Siamese** means only that every essay goes through the same weights, so that their embeddings
