@@ -37,7 +37,7 @@ class Backbone:
     """The part that every scorer shares. It never changes, so it has no dropout."""
 
     def __init__(self, name: str, device: str) -> None:
-        self.name, self.device = name, device
+        self.device = device
         model = pretrained(AutoModel.from_pretrained, name, dtype=torch.float32)
         self.lower = model.to(device).eval().requires_grad_(False)
         self.tokenizer = pretrained(load_tokenizer, name)

@@ -22,6 +22,11 @@ def read_words(backbone: Backbone, text: str, max_tokens: int) -> tuple[Tokens, 
     return tuple(cut["input_ids"]), pd.DataFrame(rows, columns=["word", "start", "end", "pieces"])
 
 
+def equal_saliency(backbone: Backbone, text: str, max_tokens: int) -> pd.DataFrame:
+    """The control for `word_saliency`: the same words, each with a saliency of 1."""
+    return read_words(backbone, text, max_tokens)[1].assign(saliency=1.0)
+
+
 def word_saliency(backbone: Backbone, network: Network, text: str, max_tokens: int) -> pd.DataFrame:
     """Return the `word`, `start`, `end` and `saliency` of each word that the network reads.
 

@@ -1,6 +1,7 @@
 """SiameseScorer: the methods of Kadaba and John as one estimator."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -24,7 +25,7 @@ from fsaes.models.siamese.augment import augment_classes
 from fsaes.models.siamese.backbone import Backbone, Tokens, get_backbone
 from fsaes.models.siamese.losses import Objective
 from fsaes.models.siamese.network import Network
-from fsaes.models.siamese.saliency import read_words, word_saliency
+from fsaes.models.siamese.saliency import equal_saliency, word_saliency
 from fsaes.models.siamese.settings import check_settings
 from fsaes.models.siamese.training import Examples, embed, train
 from fsaes.models.siamese.transfer import load_layers, save_layers
@@ -197,16 +198,13 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
     def _make_copies(self, essays: pd.DataFrame, examples: Examples) -> pd.DataFrame:
         if not self.augment:
             return pd.DataFrame(columns=["text", "score", "source"])
-        # An untrained classifier's gradients mean nothing, so a scout learns the marks first.
         if self.swap_by == "saliency":
+            # An untrained classifier's gradients mean nothing, so a scout learns the marks first.
             objective = Objective("cross_entropy", 1.0, 0.0, self.entropy_weight, self.margin)
             scout, _ = self._train(objective, min(SCOUT_EPOCHS, self.epochs), examples, None)
-
-        def weigh(text: str) -> pd.DataFrame:
-            if self.swap_by == "saliency":
-                return word_saliency(self._backbone, scout, text, self.max_tokens)
-            return read_words(self._backbone, text, self.max_tokens)[1].assign(saliency=1.0)
-
+            weigh = partial(word_saliency, self._backbone, scout, max_tokens=self.max_tokens)
+        else:
+            weigh = partial(equal_saliency, self._backbone, max_tokens=self.max_tokens)
         return augment_classes(essays, self.augment, weigh, self.swap_share, self.random_state)
 
     def _train(
