@@ -7,18 +7,25 @@ if TYPE_CHECKING:
     from fsaes import data
     from fsaes.evaluation import metrics
     from fsaes.models import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, pick
+    from fsaes.models.bert import BertScorer
+    from fsaes.models.sbert.scorer import SBertKNN
     from fsaes.models.siamese.scorer import SiameseScorer
 
 __all__ = [
+    "BertScorer",
     "ChanceScorer",
     "FewShotScorer",
     "LengthScorer",
     "NgramScorer",
+    "SBertKNN",
     "SiameseScorer",
     "data",
     "metrics",
     "pick",
 ]
+
+# These import PyTorch, which takes seconds.
+_TRAINED = {"BertScorer": "bert", "SBertKNN": "sbert.scorer", "SiameseScorer": "siamese.scorer"}
 
 
 def __getattr__(name: str) -> Any:
@@ -27,8 +34,8 @@ def __getattr__(name: str) -> Any:
         return import_module("fsaes.data")
     if name == "metrics":
         return import_module("fsaes.evaluation.metrics")
-    if name == "SiameseScorer":
-        return import_module("fsaes.models.siamese.scorer").SiameseScorer
+    if name in _TRAINED:
+        return getattr(import_module(f"fsaes.models.{_TRAINED[name]}"), name)
     if name in __all__:
         return getattr(import_module("fsaes.models"), name)
     raise AttributeError(f"module 'fsaes' has no attribute {name!r}")

@@ -7,6 +7,7 @@ from typing import Any
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased"
+BERT = "google-bert/bert-base-uncased"
 
 
 @contextmanager

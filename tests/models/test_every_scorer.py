@@ -8,7 +8,16 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import cross_val_score
 
-from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, SiameseScorer, metrics
+from fsaes import (
+    BertScorer,
+    ChanceScorer,
+    FewShotScorer,
+    LengthScorer,
+    NgramScorer,
+    SBertKNN,
+    SiameseScorer,
+    metrics,
+)
 from fsaes.models.hub import MINILM
 
 pytestmark = pytest.mark.filterwarnings("ignore::fsaes.models.CutShortWarning")
@@ -19,6 +28,8 @@ SCORERS = [
     NgramScorer(),
     ChanceScorer(),
     SiameseScorer(encoder=MINILM, epochs=4, learning_rate=1e-3, batch_size=8, max_tokens=32),
+    SBertKNN(epochs=1),
+    BertScorer(encoder=MINILM, epochs=2, learning_rate=3e-4, batch_size=8),
 ]
 
 

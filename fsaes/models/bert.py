@@ -1,0 +1,92 @@
+"""A BERT classifier: the neural baseline of Bexte et al."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+from transformers import AutoModelForSequenceClassification
+
+from fsaes.models.baselines import Baseline
+from fsaes.models.chunks import padded_in_chunks
+from fsaes.models.hub import BERT, choose_device, load_tokenizer, pretrained, seeded
+from fsaes.models.inputs import as_texts, check_counts, longer_than, report_cut
+
+MAX_TOKENS = 512
+CHUNK_TOKENS = 1024
+
+Batch = dict[str, Tensor]
+
+
+class BertScorer(Baseline):
+    """Fine-tune all of BERT to name the mark. The defaults are the paper's; it needs about 3 GB."""
+
+    def __init__(
+        self,
+        random_state: int = 0,
+        *,
+        epochs: int = 6,
+        batch_size: int = 16,
+        learning_rate: float = 2e-5,
+        encoder: str = BERT,
+        device: str = "auto",
+    ) -> None:
+        self.random_state = random_state
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.encoder = encoder
+        self.device = device
+
+    def transform(self, texts: Iterable[str]) -> NDArray:
+        """Return the last layer's state for each text's first token."""
+        return self._read(as_texts(texts), self._first_state)
+
+    def cut_short(self, texts: Iterable[str]) -> NDArray:
+        """Return which texts are longer than 512 tokens."""
+        check_is_fitted(self)
+        return longer_than(MAX_TOKENS, self.tokenizer_, texts)
+
+    def _fit(self, texts: NDArray, marks: NDArray) -> None:
+        check_counts(self, random_state=0, epochs=1, batch_size=1)
+        texts, marks = texts[~np.isnan(marks)], marks[~np.isnan(marks)]
+        labels, self.marks_ = pd.factorize(marks, sort=True)
+        self.tokenizer_ = pretrained(load_tokenizer, self.encoder)
+        report_cut(self.cut_short(texts), MAX_TOKENS)
+        with seeded(self.random_state):
+            load = AutoModelForSequenceClassification.from_pretrained
+            model = pretrained(load, self.encoder, num_labels=len(self.marks_))
+            self.model_ = model.to(choose_device(self.device)).train()
+            optimizer = torch.optim.AdamW(model.parameters(), self.learning_rate, fused=True)
+            targets = torch.tensor(labels, device=model.device)
+            for _ in range(self.epochs):
+                for rows in torch.randperm(len(texts)).split(self.batch_size):
+                    logits = self._run(list(texts[rows.numpy()]), self._logits)
+                    cross_entropy(logits, targets[rows]).backward()
+                    optimizer.step()
+                    optimizer.zero_grad()
+        model.eval()
+
+    def _predict(self, texts: list[str]) -> NDArray:
+        return self.marks_[self._read(texts, self._logits).argmax(axis=1)]
+
+    def _logits(self, chunk: Batch) -> Tensor:
+        return self.model_(**chunk).logits  # (answers, marks)
+
+    def _first_state(self, chunk: Batch) -> Tensor:
+        return self.model_.base_model(**chunk).last_hidden_state[:, 0]  # (answers, hidden)
+
+    def _run(self, texts: list[str], part: Callable[[Batch], Tensor]) -> Tensor:
+        batch = self.tokenizer_(
+            texts, truncation=True, max_length=MAX_TOKENS, padding=True, return_tensors="pt"
+        )
+        return padded_in_chunks(part, batch.to(self.model_.device), CHUNK_TOKENS)
+
+    def _read(self, texts: list[str], part: Callable[[Batch], Tensor]) -> NDArray:
+        report_cut(self.cut_short(texts), MAX_TOKENS)
+        with torch.no_grad():
+            return self._run(texts, part).cpu().numpy()
