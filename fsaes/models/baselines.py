@@ -72,7 +72,7 @@ class LengthScorer(Baseline):
     def _fit(self, texts: NDArray, marks: NDArray) -> None:
         lengths, marked = self.transform(texts), ~np.isnan(marks)
         self.line_ = LinearRegression().fit(lengths[marked], marks[marked])
-        self.stretch_ = Stretch.fit(self.line_.predict(lengths), marks[marked])
+        self.stretch_ = Stretch.fit(self.line_.predict(lengths), marks[marked].std())
 
     def _predict(self, texts: list[str]) -> NDArray:
         return snap(self.stretch_(self.line_.predict(self.transform(texts))), self.levels_)

@@ -11,26 +11,14 @@ from wordfreq import zipf_frequency
 
 WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 SENTENCE_END = re.compile(r"[.!?]+")
+STRAY_SPACING = re.compile(r" [,.]|[,.][^\W\d]")  # as in "this ,that"
 
 # On wordfreq's Zipf scale, 3 is once in a million words and 4 is ten times that.
 MISSPELT_BELOW = 2.7
-RARE_BELOW = 4.5
 LONG_WORD = 7
 
 # Hashing needs no vocabulary. No norm and no IDF: holding more of the right n-grams should count.
 HASHED = {"n_features": 2**18, "binary": True, "norm": None, "alternate_sign": False}
-
-SIZE = ["words", "distinct words", "long words", "rare words", "sentences", "commas"]
-# The sign says whether more of it usually goes with better writing.
-STYLE = {
-    "word length": +1,
-    "misspelling rate": -1,
-    "word frequency": -1,
-    "word variety": +1,
-    "sentence length": -1,
-    "comma rate": +1,
-}
-SIGNS = np.array([+1] * len(SIZE) + list(STYLE.values()))
 
 
 def words(text: str) -> list[str]:
@@ -46,28 +34,24 @@ def zipf(word: str, language: str) -> float:
     return zipf_frequency(word, language)
 
 
-def writing_counts(text: str, language: str) -> list[float]:
-    """Return the six measures of SIZE, then the six of STYLE."""
-    tokens = words(text)
-    if not tokens:
-        return [0.0] * len(SIGNS)
+def writing_measures(text: str, language: str) -> dict[str, float]:
+    """Return what can be measured in one text. Counts are square roots, to tame a long essay."""
+    tokens = words(text) or [""]
     frequency = {word: zipf(word, language) for word in tokens}
     spelt = {word for word in frequency if frequency[word] >= MISSPELT_BELOW}
-    long = sum(len(word) >= LONG_WORD for word in spelt)
-    rare = sum(frequency[word] < RARE_BELOW for word in spelt)
-    sentences = sum(bool(WORD.search(part)) for part in SENTENCE_END.split(text))
-    commas = text.count(",")
     known = [frequency[word] for word in tokens if word in spelt]
+    openings = [word[0] for part in SENTENCE_END.split(text) if (word := WORD.search(part))]
     n = len(tokens)
-    return [
-        *np.sqrt([n, len(spelt), long, rare, sentences, commas]),
-        sum(map(len, tokens)) / n,
-        1 - len(known) / n,
-        sum(known) / max(len(known), 1),
-        len(frequency) / n**0.5,
-        n / sentences,
-        commas / n,
-    ]
+    return {
+        "words": n**0.5,
+        "sentences": len(openings) ** 0.5,
+        "long words": sum(len(word) >= LONG_WORD for word in spelt) ** 0.5,
+        "word variety": len(frequency) / n**0.5,
+        "word frequency": sum(known) / max(len(known), 1),
+        "misspelling rate": 1 - len(known) / n,
+        "capitals": sum(word[0].isupper() for word in openings) / max(len(openings), 1),
+        "stray spacing": (len(STRAY_SPACING.findall(text)) / n) ** 0.5,
+    }
 
 
 def word_ngrams(texts: list[str]) -> csr_matrix:

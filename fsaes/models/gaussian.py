@@ -37,6 +37,12 @@ def stack(similarity: dict[str, NDArray], names: Iterable[str], n: int) -> NDArr
     return np.stack([np.eye(n) if name == "noise" else similarity[name] for name in names])
 
 
+def prior_loss(similarity: dict[str, NDArray], prior: dict[str, float], y: NDArray) -> float:
+    """Return how surprising standardised marks y are, with the prior's own weights."""
+    start = np.log(list(prior.values()))
+    return loss(start, start, stack(similarity, prior, len(y)), y)[0]
+
+
 def fit_weights(
     similarity: dict[str, NDArray], prior: dict[str, float], y: NDArray
 ) -> tuple[dict[str, float], float]:

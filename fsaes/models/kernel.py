@@ -1,4 +1,4 @@
-"""The default scorer: a score is a weighted sum of similarities to the marked answers."""
+"""The default scorer: a first guess, corrected by an answer's similarity to the marked answers."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -6,20 +6,19 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import softmax
 from scipy.stats import norm
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fsaes.models.encoders import get_encoder
-from fsaes.models.gaussian import GaussianProcess, fit_weights
+from fsaes.models.gaussian import GaussianProcess
 from fsaes.models.hub import MINILM
 from fsaes.models.inputs import as_marks, as_texts, is_written
+from fsaes.models.priors import fit_priors, likely_kind
 from fsaes.models.scale import Stretch, levels_within, scale_levels, snap
-from fsaes.models.similarity import PRIORS, Similarities, blend, likely_kind, select
+from fsaes.models.similarity import INDICES, Similarities, Views, select
 
 COVERAGE = 0.8
-HEAD_START = 2.0  # in log likelihood, for the priors that the answers' length suggests
 
 
 class FewShotScorer(RegressorMixin, BaseEstimator):
@@ -40,6 +39,7 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
     ----------
     levels_ : the scores allowed.
     kind_ : "essays" or "short answers": the kind of prior that explained the marks best.
+    slopes_ : how far each index moves the first guess, in standard deviations of the marks.
     weights_ : the fitted weight of each similarity, and of noise.
     left_out_ : for each marked answer, by position: its `mark`, the `score` that the other marks
         give it, and the `surprise` of the mark in standard deviations.
@@ -81,14 +81,17 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         self.similarities_ = Similarities(self.encoder, self.language, self.device, self.progress)
         views = self.similarities_.fit_views(texts)
         self.references_ = select(views, marked)
-        self._fit_weights((marks - self.mark_mean_) / self.mark_std_, likely_kind(texts))
+        y = (marks - self.mark_mean_) / self.mark_std_
+        self._fit_process(y, likely_kind(texts))
 
-        estimates = self.process_.mean(
-            self.similarities_.mixed(self.weights_, views, self.references_)
-        )
-        estimates[marked] = self.process_.left_out_mean  # as if they, too, were new
+        estimates, std, _ = self._estimate(views)
+        # Treat the marked answers as if they, too, were new.
+        estimates[marked] = self._first_guess(self.references_) + self.process_.left_out_mean
+        std[marked] = self.process_.left_out_std
+        # The marks' own spread would mislead where a teacher chose one example of each score.
+        spread = self.mark_std_ * np.sqrt(estimates.var() + np.mean(std**2))
         estimates = self._in_points(estimates)
-        self.stretch_ = Stretch.fit(estimates, marks)
+        self.stretch_ = Stretch.fit(estimates, spread)
 
         self.left_out_ = pd.DataFrame(
             {
@@ -116,23 +119,21 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         score : as `predict` gives it. An empty answer gets the lowest score.
         low, high : the scores between which the teacher's mark should fall four times in five.
         estimate, std : the expected mark before stretching and snapping, and its uncertainty.
+        doubt : how far the score is likely to be from the mark, in points.
         nearest : the position, in the texts given to `fit`, of the most similar marked answer.
         empty : whether the answer has no letter or digit.
         """
         check_is_fitted(self, "known_marks_")
         texts = as_texts(texts)
-        views = self.similarities_.views(texts)
-        to_marked = self.similarities_.mixed(self.weights_, views, self.references_)
-        to_self = self.similarities_.to_self(self.weights_, views)
-        estimate = self._in_points(self.process_.mean(to_marked))
-        std = self.mark_std_ * self.process_.std(to_marked, to_self)
+        estimate, std, to_marked = self._estimate(self.similarities_.views(texts))
+        estimate, std = self._in_points(estimate), self.mark_std_ * std
 
         # The same words get the same mark as the teacher gave them.
         known = np.array([self.known_marks_.get(text, np.nan) for text in texts])
         score = snap(np.where(np.isnan(known), self.stretch_(estimate), known), self.levels_)
         reach = norm.ppf(0.5 + COVERAGE / 2) * std
         low, high = levels_within(estimate - reach, estimate + reach, self.levels_)
-        # Squared distance is to_self - 2 to_marked + this, and to_self does not affect the order.
+        # Squared distance is to_self - 2 to_marked + this, and to_self cannot change the order.
         marked_to_self = self.similarities_.to_self(self.weights_, self.references_)
         table = pd.DataFrame(
             {
@@ -146,22 +147,26 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
             }
         )
         table.loc[table["empty"], ["score", "low", "high", "estimate"]] = self.levels_[0]
-        return table
+        doubt = np.hypot(std, table["estimate"] - table["score"])
+        return table.assign(doubt=doubt.mask(table["empty"], 0))
 
-    def _fit_weights(self, y: NDArray, likely: str) -> None:
-        """Fit weights from each prior, and blend them by how well they explain the marks."""
-        marked = self.references_
-        similarity = {name: self.similarities_.between(name, marked, marked) for name in marked}
-        kinds, fitted, evidence = [], [], []
-        for kind, priors in PRIORS.items():
-            for prior in priors:
-                weights, loss = fit_weights(similarity, prior, y)
-                kinds.append(kind)
-                fitted.append(weights)
-                evidence.append(HEAD_START * (kind == likely) - loss)
-        self.kind_ = kinds[np.argmax(evidence)]
-        self.weights_ = blend(fitted, softmax(evidence))
-        self.process_ = GaussianProcess(similarity, self.weights_, y)
+    def _fit_process(self, y: NDArray, likely: str) -> None:
+        marked, similarities = self.references_, self.similarities_
+        similarity = {name: similarities.between(name, marked, marked) for name in marked}
+        indices = {name: similarities.index({name: 1}, marked) for name in INDICES}
+        self.kind_, self.slopes_, self.weights_ = fit_priors(similarity, indices, y, likely)
+        guess = similarities.index(self.slopes_, marked)
+        self.marked_guess_ = guess.mean()
+        self.process_ = GaussianProcess(similarity, self.weights_, y - guess + guess.mean())
+
+    def _first_guess(self, views: Views) -> NDArray:
+        return self.similarities_.index(self.slopes_, views) - self.marked_guess_
+
+    def _estimate(self, views: Views) -> tuple[NDArray, NDArray, NDArray]:
+        """Return each answer's standardised estimate, its uncertainty, and its similarities."""
+        to_marked = self.similarities_.mixed(self.weights_, views, self.references_)
+        std = self.process_.std(to_marked, self.similarities_.to_self(self.weights_, views))
+        return self._first_guess(views) + self.process_.mean(to_marked), std, to_marked
 
     def _in_points(self, standardised: NDArray) -> NDArray:
         return self.mark_mean_ + self.mark_std_ * standardised

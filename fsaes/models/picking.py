@@ -1,5 +1,6 @@
 """Choose the answers that are most worth marking."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,10 +8,11 @@ from numpy.typing import NDArray
 
 from fsaes.models.hub import MINILM
 from fsaes.models.inputs import as_texts, is_written
-from fsaes.models.similarity import PRIORS, Similarities, blend, likely_kind
+from fsaes.models.priors import expected_weights
+from fsaes.models.similarity import Similarities
 
 MAX_CANDIDATES = 2000  # herding compares all pairs, so a larger class is sampled
-WIDTH = 0.5  # of the RBF, as a share of the median squared distance
+WIDTH = 2.0  # of the RBF, as a share of the median squared distance
 
 
 def pick(
@@ -55,8 +57,9 @@ def pick(
     pool = [texts[position] for position in positions]
     similarities = Similarities(encoder, language, device, progress)
     views = similarities.fit_views(pool)
-    similarity = similarities.mixed(blend(PRIORS[likely_kind(pool)]), views, views)
-    return positions[herd(closeness(similarity), n, n_taken=len(marked))]
+    similarity = similarities.mixed(expected_weights(pool), views, views)
+    copies = Counter(texts)  # an answer that many pupils gave stands for all of them
+    return positions[herd(closeness(similarity), n, len(marked), [copies[text] for text in pool])]
 
 
 def closeness(similarity: NDArray) -> NDArray:
@@ -66,12 +69,12 @@ def closeness(similarity: NDArray) -> NDArray:
     return np.exp(-squared_distance / max(WIDTH * np.median(squared_distance), 1e-9))
 
 
-def herd(close: NDArray, n: int, n_taken: int = 0) -> list[int]:
+def herd(close: NDArray, n: int, n_taken: int = 0, copies: list[int] | None = None) -> list[int]:
     """Kernel herding: take the answer most like the class and least like those taken so far.
 
     The first `n_taken` answers count as taken from the start.
     """
-    typical = close.mean(axis=1)
+    typical = np.average(close, axis=1, weights=copies)
     taken = list(range(n_taken))
     covered = close[taken].sum(axis=0)
     for _ in range(n):
@@ -80,3 +83,19 @@ def herd(close: NDArray, n: int, n_taken: int = 0) -> list[int]:
         taken.append(int(gain.argmax()))
         covered += close[taken[-1]]
     return taken[n_taken:]
+
+
+def most_uncertain(similarity: NDArray, n: int, noise: float = 0.3) -> list[int]:
+    """Greedy maximum variance: take the answer that those taken so far say least about.
+
+    Kadaba and John propose this. It favours oddities, so `pick` does not use it.
+    """
+    unknown = similarity.astype(float)
+    taken: list[int] = []
+    for _ in range(n):
+        variance = unknown.diagonal().copy()
+        variance[taken] = -np.inf
+        taken.append(int(variance.argmax()))
+        learnt = unknown[taken[-1]]
+        unknown = unknown - np.outer(learnt, learnt) / (variance.max() + noise)
+    return taken

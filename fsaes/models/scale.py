@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 DECIMALS = 6
 MAX_LEVELS = 1001
-SPREAD = 1.05  # a few marks spread less widely than all of the class's would
+SPREAD = 1.05  # a few marks understate how widely all of the class's would spread
 MAX_STRETCH = 2.5
 
 
@@ -54,9 +54,9 @@ class Stretch:
     factor: float
 
     @classmethod
-    def fit(cls, estimates: NDArray, marks: NDArray) -> "Stretch":
-        """Make a class's estimates spread about as widely as the marks do."""
-        factor = SPREAD * marks.std() / max(estimates.std(), 1e-12)
+    def fit(cls, estimates: NDArray, spread: float) -> "Stretch":
+        """Give a class's estimates about the standard deviation that its marks would have."""
+        factor = SPREAD * spread / max(estimates.std(), 1e-12)
         return cls(float(estimates.mean()), float(np.clip(factor, 1, MAX_STRETCH)))
 
     def __call__(self, estimates: NDArray) -> NDArray:

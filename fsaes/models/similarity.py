@@ -1,4 +1,4 @@
-"""Nine ways in which two answers can be alike, each measured against their class."""
+"""Seven ways in which two answers can be alike, each measured against their class."""
 
 from typing import Any
 
@@ -10,36 +10,24 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from fsaes.models import features
 from fsaes.models.encoders import get_encoder
+from fsaes.models.usage import Usage
 
 # A view is a matrix, dense or sparse, with one row for each text.
 Views = dict[str, Any]
 
-# How much of the variance in marks each similarity is expected to explain, before any mark is seen.
-# Essays have two priors, because some markers reward how much is said, and some how well.
-PRIORS = {
-    "essays": [
-        {"amount": 0.60, "quality": 0.08, "size": 0.03, "style": 0.01,
-         "embedding": 0.05, "characters": 0.08, "noise": 0.28},
-        {"polish": 0.10, "quality": 0.40, "size": 0.03, "style": 0.04,
-         "embedding": 0.05, "characters": 0.08, "noise": 0.40},
-    ],
-    "short answers": [
-        {"length": 0.08, "embedding": 0.35, "characters": 0.45, "words": 0.10, "noise": 0.15},
-    ],
-}  # fmt: skip
-ESSAY_WORDS = 75
 OUTLIER = 3  # standard deviations: one essay with no full stop must not set the class's scale
 
-
-def likely_kind(texts: list[str]) -> str:
-    """Return the key of PRIORS that the length of these texts suggests."""
-    return "essays" if np.median(features.word_counts(texts)) >= ESSAY_WORDS else "short answers"
-
-
-def blend(weights: list[dict[str, float]], shares: NDArray | None = None) -> dict[str, float]:
-    """Average several sets of weights. A similarity that a set lacks has the weight 0 there."""
-    table = pd.DataFrame(weights).fillna(0)
-    return dict(zip(table.columns, np.average(table, axis=0, weights=shares).tolist(), strict=True))
+# Each index is a signed sum of standardised measures, and usually rises with the mark.
+INDICES = {
+    "amount": {"shared runs": 2, "distinct runs": 2, "sentences": 1, "words": 1},
+    "language": {
+        "shared runs": 1, "distinct runs": 1, "long words": 1, "word variety": 1,
+        "word frequency": -1, "misspelling rate": -1, "capitals": 1, "stray spacing": -1,
+        "familiar phrasing": 1,
+    },
+    "content": {"shared runs": 3, "typical meaning": 1},
+}  # fmt: skip
+STYLE = ["word frequency", "misspelling rate", "capitals", "stray spacing", "familiar phrasing"]
 
 
 def select(views: Views, rows: NDArray) -> Views:
@@ -59,9 +47,12 @@ class Similarities:
 
     def fit_views(self, texts: list[str]) -> Views:
         """Learn the centre and spread of a class, and return its views."""
-        counts = self._counts(texts)
-        self.scaler = StandardScaler().fit(counts)
-        views = self._views(texts, counts)
+        views = self._read(texts)
+        self.typical = views["embedding"].mean(axis=0)
+        self.usage = {name: Usage(texts, views[name]) for name in ["characters", "words"]}
+        measures = self._measures(texts, views)
+        self.scaler = StandardScaler().set_output(transform="pandas").fit(measures)
+        views |= self._summaries(measures)
         self.centre = {name: np.asarray(view.mean(axis=0)).ravel() for name, view in views.items()}
         self.spread = {}
         for name, view in views.items():
@@ -70,7 +61,16 @@ class Similarities:
         return views
 
     def views(self, texts: list[str]) -> Views:
-        return self._views(texts, self._counts(texts))
+        views = self._read(texts)
+        return views | self._summaries(self._measures(texts, views))
+
+    def index(self, slopes: dict[str, float], a: Views) -> NDArray:
+        """Return the sum of slope times index, with each index in the class's deviations."""
+        parts = (
+            slope * (a[name] - self.centre[name])[:, 0] / self.spread[name] ** 0.5
+            for name, slope in slopes.items()
+        )
+        return np.asarray(sum(parts))
 
     def between(self, name: str, a: Views, b: Views) -> NDArray:
         """Return one similarity of every text in a to every text in b."""
@@ -97,20 +97,31 @@ class Similarities:
         centre = self.centre[name]
         return row_norms(view, squared=True) - 2 * (view @ centre) + centre @ centre
 
-    def _counts(self, texts: list[str]) -> NDArray:
-        return np.array([features.writing_counts(text, self.language) for text in texts])
-
-    def _views(self, texts: list[str], counts: NDArray) -> Views:
-        standard = self.scaler.transform(counts).clip(-OUTLIER, OUTLIER)  # (texts, 12)
-        size, style = np.hsplit(standard, [len(features.SIZE)])
+    def _read(self, texts: list[str]) -> Views:
         return {
             "embedding": get_encoder(self.encoder, self.device).embed(texts, self.progress),
             "characters": features.character_ngrams(texts),
             "words": features.word_ngrams(texts),
-            "length": np.log1p(counts[:, :1] ** 2),  # the first count is the root of the length
-            "size": size,
-            "style": style,
-            "amount": size[:, :4].sum(axis=1, keepdims=True),  # the four counts of words
-            "polish": (style @ list(features.STYLE.values()))[:, None],
-            "quality": (standard @ features.SIGNS)[:, None],
         }
+
+    def _measures(self, texts: list[str], views: Views) -> pd.DataFrame:
+        """Measure each text alone, and then against what the rest of the class wrote."""
+        runs, phrases = views["characters"], views["words"]
+        shared = self.usage["characters"].total(texts, runs, np.sqrt)
+        familiar = self.usage["words"].total(texts, phrases, np.sign)
+        alone = pd.DataFrame([features.writing_measures(text, self.language) for text in texts])
+        return alone.assign(
+            **{
+                "distinct runs": np.sqrt(runs.getnnz(axis=1)),
+                "shared runs": np.sqrt(shared),
+                "familiar phrasing": familiar / phrases.getnnz(axis=1).clip(min=1),
+                "typical meaning": (views["embedding"] @ self.typical).round(5),
+            }
+        )
+
+    def _summaries(self, measures: pd.DataFrame) -> Views:
+        standard = self.scaler.transform(measures).clip(-OUTLIER, OUTLIER)
+        views = {"style": standard[STYLE].to_numpy()}
+        for name, signs in INDICES.items():
+            views[name] = standard[list(signs)].to_numpy() @ np.c_[list(signs.values())]
+        return views

@@ -49,6 +49,24 @@ def test_the_marks_can_overrule_the_prior_that_length_suggests(answers, essays):
     assert FewShotScorer().fit(by_topic["text"], by_topic["score"]).kind_ == "short answers"
 
 
+@pytest.mark.parametrize("kind", ["essays", "answers"])
+def test_a_scale_on_which_one_is_best_works_as_well(kind, request):
+    table = request.getfixturevalue(kind)
+    upward, downward = fit_twenty(table), fit_twenty(table.assign(score=6 - table["score"]))
+    assert sum(upward.slopes_.values()) > 0.2 > 0 >= sum(downward.slopes_.values())
+    up, down = (
+        metrics.qwk(table["score"][20:], scores[20:])
+        for scores in [upward.predict(table["text"]), 6 - downward.predict(table["text"])]
+    )
+    assert down > up - 0.1
+
+
+def test_spacing_at_the_end_changes_no_estimate(answers):
+    scorer = fit_twenty(answers)
+    plain, spaced = (scorer.explain(answers["text"] + end)["estimate"] for end in ["", " \n"])
+    np.testing.assert_allclose(plain, spaced, atol=1e-3)
+
+
 def test_a_copy_of_a_marked_answer_gets_its_mark(answers):
     answers.loc[0, "text"] = ""  # positions must still count the empty answer
     told = fit_twenty(answers).explain(answers["text"][1:20])

@@ -13,6 +13,7 @@ from fsaes.models.encoders import get_encoder
 from fsaes.models.hub import MINILM
 from fsaes.models.scale import Stretch, levels_within, scale_levels, snap
 from fsaes.models.similarity import Similarities
+from fsaes.models.usage import Usage
 
 
 @pytest.fixture
@@ -60,12 +61,23 @@ def test_weights_without_a_vocabulary_are_refused(encoder, tmp_path):
     np.testing.assert_allclose(from_folder, encoder.embed(["It leaks."]), atol=1e-5)
 
 
-def test_writing_counts_by_hand():
-    counts = features.writing_counts("The ubiquitous cat, the freind. It sat!", "en")
-    named = dict(zip([*features.SIZE, *features.STYLE], counts, strict=True))
-    assert [round(named[name] ** 2) for name in features.SIZE] == [7, 5, 1, 1, 2, 1]
+def test_writing_measures_by_hand():
+    named = features.writing_measures("The ubiquitous cat ,the freind. it sat!", "en")
+    assert [round(named[name] ** 2) for name in ["words", "sentences", "long words"]] == [7, 2, 1]
     assert named["misspelling rate"] == pytest.approx(1 / 7)
-    assert named["sentence length"] == 3.5
+    assert named["word variety"] == pytest.approx(6 / 7**0.5)
+    assert named["stray spacing"] ** 2 == pytest.approx(1 / 7)
+    assert named["capitals"] == 0.5
+    assert features.writing_measures("It costs 1,200.50 now.", "en")["stray spacing"] == 0
+
+
+def test_usage_counts_other_pupils_and_a_copy_is_no_other_pupil():
+    texts = ["cold glass", "cold air", "cold water", "warm air", "Cold  glass!"]
+    usage = Usage(texts, features.word_ngrams(texts))
+    asked = ["cold glass", "cold air", "air"]
+    others = usage.others(asked, features.word_ngrams(asked))
+    assert [sorted(row.data) for row in others] == [[0, 0, 2], [0, 1, 2], [2]]
+    assert usage.total(asked, features.word_ngrams(asked), np.abs).tolist() == [0.25] * 3
 
 
 def test_character_ngrams_are_the_plain_binary_ones():
@@ -80,7 +92,7 @@ def test_character_ngrams_are_the_plain_binary_ones():
 def test_similarities_are_centred_and_scaled(answers):
     similarities = Similarities(MINILM, "en", "auto", progress=False)
     views = similarities.fit_views(list(answers["text"]))
-    assert len(views) == 9
+    assert len(views) == 7
     for name in views:
         matrix = similarities.between(name, views, views)
         np.testing.assert_allclose(matrix.mean(axis=0), 0, atol=1e-9)
@@ -147,5 +159,5 @@ def test_snapping():
 
 @pytest.mark.parametrize(("spread", "factor"), [(0.5, 2.1), (0.1, 2.5), (0, 2.5), (3, 1)])
 def test_the_stretch_has_limits(spread, factor):
-    stretch = Stretch.fit(np.array([3 - spread, 3 + spread]), marks=np.array([1, 3]))
+    stretch = Stretch.fit(np.array([3 - spread, 3 + spread]), spread=1)
     assert stretch(np.array([3, 4])) == pytest.approx([3, 3 + factor])

@@ -37,3 +37,19 @@ def test_a_large_class_is_sampled_by_its_seed(monkeypatch):
 def test_impossible_requests_are_refused(answers, n, marked):
     with pytest.raises(ValueError, match=r"at least 1|positions from 0 to 99"):
         pick(answers["text"], n, marked=marked)
+
+
+def test_an_answer_that_many_gave_is_picked_first(answers):
+    texts = [*answers["text"][:20], *["The glass is sweating."] * 15]
+    assert pick(texts, 1).tolist() == [20] != pick(texts[:21], 1).tolist()
+
+
+def test_maximum_variance_follows_the_posterior_and_starts_with_the_outlier():
+    points = np.r_[np.random.default_rng(0).normal(size=(20, 5)), [[9, 0, 0, 0, 0]]]
+    k = points @ points.T
+    chosen = picking.most_uncertain(k, 4, noise=0.3)
+    assert chosen[0] == 20
+    for turn in range(1, 4):
+        seen = chosen[:turn]
+        left = k - k[:, seen] @ np.linalg.solve(k[np.ix_(seen, seen)] + 0.3 * np.eye(turn), k[seen])
+        assert left.diagonal().argmax() == chosen[turn]

@@ -1,0 +1,86 @@
+"""What the default scorer expects before it sees a mark, and how the marks change its mind."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from fsaes.models.features import word_counts
+from fsaes.models.gaussian import fit_weights, prior_loss
+
+Weights = dict[str, float]
+
+
+class Prior(NamedTuple):
+    kind: str
+    index_name: str
+    slope: float  # the mark's expected rise for one of the index, both in standard deviations
+    weights: Weights  # the share of the marks' variance that each similarity explains besides
+
+
+# Some markers of essays reward how much is said, and some how well. Short answers are about what.
+PRIORS = [
+    Prior("essays", "amount", 0.78,
+          {"amount": 0.03, "language": 0.02, "embedding": 0.03, "characters": 0.04, "noise": 0.28}),
+    Prior("essays", "language", 0.62,
+          {"amount": 0.03, "language": 0.03, "style": 0.04, "embedding": 0.04, "characters": 0.06,
+           "noise": 0.45}),
+    Prior("short answers", "content", 0.5,
+          {"amount": 0.03, "content": 0.04, "embedding": 0.2, "characters": 0.3, "words": 0.1,
+           "noise": 0.2}),
+]  # fmt: skip
+ESSAY_WORDS = 75
+
+# In log likelihood. On some scales 1 is best, and some marks follow no index at all.
+HEAD_START = 3.0  # for the priors that the answers' length suggests
+DIRECTION_COST = {+1: 0.0, 0: 2.5, -1: 2.5}
+
+
+def likely_kind(texts: list[str]) -> str:
+    return "essays" if np.median(word_counts(texts)) >= ESSAY_WORDS else "short answers"
+
+
+def blend(weights: list[Weights], shares: NDArray | None = None) -> Weights:
+    """Average several sets of weights. A name that a set lacks has the weight 0 there."""
+    table = pd.DataFrame(weights).fillna(0)
+    return dict(zip(table.columns, np.average(table, axis=0, weights=shares).tolist(), strict=True))
+
+
+def expected_weights(texts: list[str]) -> Weights:
+    """Return how much each similarity should matter to these texts, first guess included."""
+    kind = likely_kind(texts)
+    return blend(
+        [
+            prior.weights | {prior.index_name: prior.weights[prior.index_name] + prior.slope**2}
+            for prior in PRIORS
+            if prior.kind == kind
+        ]
+    )
+
+
+def fit_priors(
+    similarity: dict[str, NDArray], indices: dict[str, NDArray], y: NDArray, likely: str
+) -> tuple[str, Weights, Weights]:
+    """Fit each prior to standardised marks y, and blend them by how well they explain the marks.
+
+    Return the best prior's kind, the slope on each index, and the weight of each similarity.
+    """
+    slopes, weights, evidence = [], [], []
+    for prior in PRIORS:
+        index = indices[prior.index_name]
+        # Marks picked from far and wide spread more than the class's, and so does their index.
+        slope = prior.slope / max(index.std(), 1)
+        guess = slope * (index - index.mean())
+        surprise = {
+            direction: cost + prior_loss(similarity, prior.weights, y - direction * guess)
+            for direction, cost in DIRECTION_COST.items()
+        }
+        direction = min(surprise, key=surprise.__getitem__)
+        fitted, loss = fit_weights(similarity, prior.weights, y - direction * guess)
+        slopes.append({prior.index_name: direction * slope})
+        weights.append(fitted)
+        evidence.append(HEAD_START * (prior.kind == likely) - DIRECTION_COST[direction] - loss)
+    shares = softmax(evidence)
+    return PRIORS[shares.argmax()].kind, blend(slopes, shares), blend(weights, shares)
