@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fsaes.classroom.answers import Answers
+from fsaes.classroom.screening import REASONS, Screen
 from fsaes.models import FewShotScorer
 
 SURPRISING = 2.5  # standard deviations between a mark and what the other marks suggest
@@ -31,5 +32,7 @@ def review_reasons(answers: Answers, scorer: FewShotScorer, explained: pd.DataFr
         "may be better than any marked answer": guessed_scale & (estimate > levels[-1] + half_step),
         "may be weaker than any marked answer": guessed_scale & (estimate < levels[0] - half_step),
     }
+    screened = Screen(scorer).fit(answers.texts).flags(answers.texts)
+    flags |= {reason: unmarked & screened[reason] for reason in REASONS.values()}
     reasons = np.array(list(flags))
     return ["; ".join(reasons[raised]) for raised in np.column_stack(list(flags.values()))]

@@ -23,7 +23,7 @@ def qwk(human: ArrayLike, machine: ArrayLike) -> float:
     >>> round(qwk([1, 2, 4, 4], [2, 1, 4, 2]), 2)
     0.52
     """
-    h, m = _paired(human, machine)
+    h, m = paired(human, machine)
     if np.ptp([h, m]) == 0:
         return _undefined("QWK is undefined when every mark and score is the same.")
     by_chance = h.var() + m.var() + (h.mean() - m.mean()) ** 2
@@ -46,7 +46,7 @@ def fisher_mean(kappas: ArrayLike) -> float:
 
 def mean_qwk(human: ArrayLike, machine: ArrayLike, prompts: ArrayLike) -> float:
     """The Fisher mean of each prompt's QWK. Pooling prompts would reward knowing their scales."""
-    h, m = _paired(human, machine)
+    h, m = paired(human, machine)
     prompts = np.asarray(prompts)
     if prompts.shape != h.shape or pd.isna(prompts).any():
         raise ValueError(f"Give a prompt for each of the {len(h)} marks.")
@@ -55,7 +55,7 @@ def mean_qwk(human: ArrayLike, machine: ArrayLike, prompts: ArrayLike) -> float:
 
 def accuracy(human: ArrayLike, machine: ArrayLike) -> float:
     """The share of scores that equal the mark."""
-    h, m = _paired(human, machine)
+    h, m = paired(human, machine)
     return float(np.mean(h == m))
 
 
@@ -64,13 +64,13 @@ exact_agreement = accuracy  # its name in educational measurement
 
 def adjacent_agreement(human: ArrayLike, machine: ArrayLike, within: float = 1) -> float:
     """The share of scores at most `within` points from the mark. Exact scores count."""
-    h, m = _paired(human, machine)
+    h, m = paired(human, machine)
     return float(np.mean(np.abs(h - m).round(DECIMALS) <= within))
 
 
 def confusion(human: ArrayLike, machine: ArrayLike) -> pd.DataFrame:
     """Count the answers with each mark (rows) and each score (columns)."""
-    h, m = _paired(human, machine)
+    h, m = paired(human, machine)
     levels = np.union1d(h, m)
     counts = np.zeros((len(levels), len(levels)), dtype=int)
     np.add.at(counts, (levels.searchsorted(h), levels.searchsorted(m)), 1)
@@ -85,10 +85,18 @@ def macro_f1(human: ArrayLike, machine: ArrayLike) -> float:
 
 def smd(human: ArrayLike, machine: ArrayLike) -> float:
     """Standardised mean difference, in the human's standard deviations. Above 0 is generous."""
-    h, m = _paired(human, machine)
+    h, m = paired(human, machine)
     if np.ptp(h) == 0:
         return _undefined("The standardised mean difference is undefined: all marks are the same.")
     return float((m.mean() - h.mean()) / h.std(ddof=1))
+
+
+def correlation(human: ArrayLike, machine: ArrayLike) -> float:
+    """Pearson's r. Unlike QWK, it does not mind scores that are all too high or too narrow."""
+    h, m = paired(human, machine)
+    if np.ptp(h) == 0 or np.ptp(m) == 0:
+        return _undefined("The correlation is undefined when all marks or all scores are the same.")
+    return float(np.corrcoef(h, m)[0, 1])
 
 
 def bootstrap_interval(
@@ -103,7 +111,7 @@ def bootstrap_interval(
     """The percentile interval of a metric over resampled answers, where it is defined."""
     if not 0 < confidence < 1:
         raise ValueError("confidence must lie between 0 and 1, such as 0.95.")
-    h, m = _paired(human, machine)
+    h, m = paired(human, machine)
     rng = np.random.default_rng(random_state)
     draws = (rng.integers(len(h), size=len(h)) for _ in range(resamples))
     with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
@@ -115,7 +123,7 @@ def bootstrap_interval(
 
 
 def agreement(human: ArrayLike, machine: ArrayLike) -> dict[str, float]:
-    """Every measure above, by name."""
+    """The measures that the course reports, by name."""
     return {
         "qwk": qwk(human, machine),
         "accuracy": accuracy(human, machine),
@@ -125,7 +133,8 @@ def agreement(human: ArrayLike, machine: ArrayLike) -> dict[str, float]:
     }
 
 
-def _paired(human: ArrayLike, machine: ArrayLike) -> tuple[NDArray, NDArray]:
+def paired(human: ArrayLike, machine: ArrayLike) -> tuple[NDArray, NDArray]:
+    """Return both as arrays of numbers, or say what is wrong with them."""
     h, m = _numbers(human, "human"), _numbers(machine, "machine")
     if len(h) != len(m):
         raise ValueError(f"There are {len(h)} human marks but {len(m)} machine scores.")

@@ -7,6 +7,7 @@ import pytest
 
 from fsaes import FewShotScorer, metrics, pick
 from fsaes.cli import main
+from fsaes.evaluation.stress import fake_answers
 
 ADDED = ["fsaes_score", "fsaes_low", "fsaes_high", "fsaes_nearest", "fsaes_review"]
 
@@ -88,6 +89,25 @@ def test_a_mistyped_mark_and_a_strange_answer_are_flagged(fsaes, table, essays):
     fsaes("score class.csv --out out.csv", table)
     assert "far from" in output()["fsaes_review"][4]
     assert "unlike the marked" in output()["fsaes_review"][50]
+
+
+def test_answers_that_are_no_attempt_are_flagged_in_the_review(fsaes, essays, answers):
+    pupils = essays.head(60).assign(score=essays["score"].where(essays.index < 20))
+    fakes = fake_answers(essays["text"].tail(2), answers["text"]).query("kind != 'patchwork'")
+    fsaes("score class.csv --out out.csv", pd.concat([pupils, fakes.head(8)]))
+    review = output().set_index("kind")["fsaes_review"]
+    for kind, reason in [
+        ("empty", "empty answer"),
+        ("keyboard mash", "not words"),
+        ("shuffled words", "unusual order"),
+        ("one sentence repeated", "repeats itself"),
+        ("pasted twice", "repeats itself"),
+        ("list of keywords", "unusual order"),
+        ("another prompt", "may not answer this question"),
+        ("another language", "another language"),
+    ]:
+        assert reason in review[kind], kind
+    assert review[""].str.contains("words|repeats|question").mean() <= 0.05
 
 
 def test_an_essay_beyond_the_marks_is_flagged_until_the_scale_is_given(fsaes, essays):
