@@ -1,12 +1,25 @@
-"""The user's own copies of the ASAP data, in one folder (see docs/results.md)."""
+"""The corpora of the benchmarks. ASAP is the user's own copy (see docs/benchmarks.md)."""
 
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
+from fsaes import data
+
 SAS_PROMPTS = [str(number) for number in range(1, 11)]
+AES_PROMPTS = SAS_PROMPTS[:8]
+PROMPTS = {
+    "ellipse": ["Distance learning", "Success and failure"],
+    "saf": ["1.2", "4.3"],
+    "asap-aes": AES_PROMPTS,
+    "asap-sas": SAS_PROMPTS,
+}
+EVERY_PROMPT = [{"corpus": name, "prompt": p} for name, prompts in PROMPTS.items() for p in prompts]
 SPLITS = {
     "references": "limited_data_60/{}_60_train_val_raw.csv",
+    "limited train": "limited_data_60/{}_60_train_raw.csv",
+    "limited validation": "limited_data_60/{}_60_val_raw.csv",
     "train": "gold_train_test_split/{}_GOLD_train.csv",
     "test": "gold_train_test_split/{}_GOLD_test.csv",
 }
@@ -16,3 +29,15 @@ def bexte_split(folder: Path, prompt: str, split: str) -> pd.DataFrame:
     """Read one of the ASAP-SAS splits of Bexte et al. Their target is the first rater's score."""
     table = pd.read_csv(folder / "bexte" / "data" / SPLITS[split].format(prompt), na_filter=False)
     return table.rename(columns={"EssayText": "text", "Score1": "score", "Score2": "rater2"})
+
+
+@cache
+def load(folder: Path, corpus: str, prompt: str | None = None) -> pd.DataFrame:
+    """Return one prompt's answers, or all, read once. ASAP-SAS is its training splits."""
+    if corpus != "asap-sas":
+        return data.load(
+            corpus, folder if corpus == "asap-aes" else None, prompt=prompt, extras=True
+        )
+    prompts = [prompt] if prompt else SAS_PROMPTS
+    table = pd.concat(bexte_split(folder, p, "train").assign(prompt=p) for p in prompts)
+    return table.assign(rater1=table["score"]).reset_index(drop=True)

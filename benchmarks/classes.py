@@ -1,68 +1,66 @@
-"""A teacher's job: mark 20 answers of a class, and score the rest.
+"""A teacher's job: mark 20 answers of a class, or 50, and score the rest.
 
-python benchmarks/classes.py [ASAP_FOLDER]     without the folder, only ELLIPSE and SAF
+python benchmarks/classes.py ASAP_FOLDER
+python benchmarks/classes.py . --only corpus=ellipse,saf     without ASAP
 """
 
-import argparse
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from asap import SAS_PROMPTS, bexte_split
-from recording import Row, record
+import pandas as pd
+from asap import EVERY_PROMPT, load
+from recording import Row, command_line, run
 
-from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, data, metrics, pick
+from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, metrics, pick
 from fsaes.classroom.summary import expected_qwk
+from fsaes.evaluation.audit import thresholds
 from fsaes.evaluation.protocols import draw_classes, fit_and_test
 
-MARKS = 20
-# For each corpus: the size of a class, the number of draws, and the prompts.
-CORPORA = {
-    "ellipse": (150, 20, ["Distance learning", "Success and failure"]),
-    "saf": (100, 20, ["1.2", "4.3"]),
-    "asap-aes": (150, 5, [str(number) for number in range(1, 9)]),
-    "asap-sas": (150, 5, SAS_PROMPTS),
-}
+CLASS_SIZE = {"ellipse": 150, "saf": 100, "asap-aes": 150, "asap-sas": 150}
+DRAWS = {"ellipse": 20, "saf": 20, "asap-aes": 10, "asap-sas": 10}
+DRAWS_OF_FIFTY = 5
 SCORERS = {
     "FewShotScorer": FewShotScorer(),
     "length alone": LengthScorer(),
     "n-grams": NgramScorer(),
     "chance": ChanceScorer(),
 }
+# How many marks, how they are chosen, and how many of SCORERS take part.
+PLANS = [(20, "picked", 4), (20, "random", 1), (50, "picked", 2)]
 
 
-def measure(folder: Path, corpus: str, prompt: str) -> Iterator[Row]:
-    if corpus == "asap-sas":
-        table = bexte_split(folder, prompt, "train")
-    else:
-        table = data.load(corpus, folder if corpus == "asap-aes" else None, prompt=prompt)
-    size, draws, _ = CORPORA[corpus]
+def self_knowledge(fitted: FewShotScorer, tested: pd.DataFrame) -> Row:
+    ranges = fitted.explain(tested["text"]).set_index(tested.index)
+    raters = (tested["rater1"], tested["rater2"]) if "rater2" in tested else None
+    flagged = thresholds(tested["score"], tested["predicted"], raters)["flagged"]
+    return {
+        "coverage": tested["score"].between(ranges["low"], ranges["high"]).mean(),
+        "expected_qwk": expected_qwk(fitted),
+        **flagged.astype(int).add_prefix("flagged "),
+    }
 
-    for marks, choose in [("picked", pick), ("random", None)]:
-        classes = draw_classes(table, MARKS, class_size=size, draws=draws, choose=choose)
+
+def measure(folder: Path, corpus: str, prompt: str, class_size: int) -> Iterator[Row]:
+    table = load(folder, corpus, prompt)
+    for n_marks, marks, n_scorers in PLANS:
+        draws = DRAWS[corpus] if n_marks == 20 else DRAWS_OF_FIFTY
+        choose = pick if marks == "picked" else None
+        classes = draw_classes(table, n_marks, class_size=class_size, draws=draws, choose=choose)
         for draw, pupils in enumerate(classes):
-            for name, scorer in SCORERS.items():
-                row = {"draw": draw, "marks": marks, "scorer": name}
+            for name, scorer in list(SCORERS.items())[:n_scorers]:
+                row = {"n_marks": n_marks, "marks": marks, "draw": draw, "scorer": name}
                 if pupils["mark"].nunique() == 1:  # the scorer refuses; count that as chance
                     yield row | {"qwk": 0.0, "refused": True}
                     continue
                 fitted, tested = fit_and_test(scorer, pupils, seed=draw)
                 row |= {"qwk": metrics.qwk(tested["score"], tested["predicted"]), "refused": False}
                 if isinstance(fitted, FewShotScorer):
-                    ranges = fitted.explain(tested["text"]).set_index(tested.index)
-                    row["coverage"] = tested["score"].between(ranges["low"], ranges["high"]).mean()
-                    row["expected_qwk"] = expected_qwk(fitted)
+                    row |= self_knowledge(fitted, tested)
                 yield row
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?")
-    folder = parser.parse_args().folder
-    cells = [
-        {"corpus": corpus, "prompt": prompt}
-        for corpus, (_, _, prompts) in CORPORA.items()
-        for prompt in prompts
-        if folder or not corpus.startswith("asap")
-    ]
-    record("classes", cells, partial(measure, folder))
+    options = command_line(__doc__).parse_args()
+    cells = [cell | {"class_size": CLASS_SIZE[cell["corpus"]]} for cell in EVERY_PROMPT]
+    run("classes", cells, partial(measure, options.folder), options)

@@ -3,14 +3,13 @@
 python benchmarks/references.py ASAP_FOLDER
 """
 
-import argparse
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from asap import SAS_PROMPTS, bexte_split
-from recording import Row, record
+from recording import Row, command_line, run
 
 from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, metrics
 
@@ -38,7 +37,6 @@ def measure(folder: Path, prompt: str, draw: int) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    options = command_line(__doc__).parse_args()
     cells = [{"prompt": p, "draw": draw} for p in SAS_PROMPTS for draw in range(DRAWS + 1)]
-    record("references", cells, partial(measure, parser.parse_args().folder))
+    run("references", cells, partial(measure, options.folder), options)

@@ -1,24 +1,19 @@
-"""SiameseScorer on ELLIPSE, at the lessons' settings: python benchmarks/siamese.py [--draws N]"""
+"""SiameseScorer on ELLIPSE, at the lessons' settings: python benchmarks/siamese.py"""
 
-import argparse
-import warnings
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from recording import Row, record
+from recording import Row, chosen, command_line, run
 
 from fsaes import ChanceScorer, FewShotScorer, LengthScorer, SiameseScorer, data, metrics
-from fsaes.models import CutShortWarning
 from fsaes.models.hub import MINILM
 
 PROMPT = "Distance learning"
 SMALL = {"max_tokens": 128, "epochs": 15}
-HELD_OUT = (
-    30  # of each class, at most: 30% to validate, which these runs don't use, and 70% to test
-)
+DRAWS = 5
+HELD_OUT = 30  # of each class, at most. 70% of them are the test
 SOURCE_ESSAYS, SOURCE_EPOCHS = 300, 3
 LAYERS = Path(__file__).parents[1] / "build" / "ellipse-layers.safetensors"
 
@@ -60,7 +55,6 @@ CELLS = [
 ]
 
 
-@cache
 def essays() -> pd.DataFrame:
     return data.load("ellipse", prompt=PROMPT)
 
@@ -77,14 +71,13 @@ def train_source() -> None:
 def measure(
     classes: int, shots: int, variant: str, augment: int, scorer: str, draw: int
 ) -> Iterator[Row]:
-    table = essays().assign(label=data.percentile_classes(essays()["score"], max(classes, 3)))
+    table = essays()
+    table["label"] = data.percentile_classes(table["score"], max(classes, 3))
     if classes == 2:
         table = table[table["label"] != 1]
     train, _, test = data.balanced_split(
         table, shots, by="label", max_held_out=HELD_OUT, random_state=draw
     )
-    if "transfer" in variant and not LAYERS.exists():
-        train_source()
 
     if scorer in BASELINES:
         model = ChanceScorer(draw) if scorer == "chance" else BASELINES[scorer]()
@@ -98,11 +91,10 @@ def measure(
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=5)
-    draws = range(parser.parse_args().draws)
-    warnings.simplefilter("ignore", CutShortWarning)
-    record("siamese", [cell | {"draw": draw} for draw in draws for cell in CELLS], measure)
-    for encoder in ["MiniLM", "ModernBERT"]:  # last, so that each is loaded once
-        (cell,) = cells(3, 2, ["cross_entropy"], encoder)
-        record("siamese", [cell | {"draw": draw} for draw in draws], measure)
+    options = command_line(__doc__, asap=False).parse_args()
+    # The other encoders come last, so that each is loaded once.
+    groups = [CELLS, *(cells(3, 2, ["cross_entropy"], name) for name in ["MiniLM", "ModernBERT"])]
+    runs = [cell | {"draw": draw} for group in groups for draw in range(DRAWS) for cell in group]
+    if any("transfer" in c["variant"] for c in chosen(runs, options.only)) and not LAYERS.exists():
+        train_source()
+    run("siamese", runs, measure, options)

@@ -12,7 +12,7 @@ from fsaes.models import features
 from fsaes.models.encoders import WINDOW, get_encoder
 from fsaes.models.hub import MINILM
 
-REPEATS = 5
+REPEATS = 3
 
 
 def main() -> None:

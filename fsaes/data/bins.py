@@ -39,10 +39,31 @@ def class_cuts(scores: ArrayLike, n_classes: int) -> NDArray:
     return levels[list(best(len(levels), n_classes)[1])]
 
 
-def percentile_classes(scores: ArrayLike, n_classes: int) -> NDArray:
+def kadaba_john_cuts(scores: ArrayLike, n_classes: int) -> NDArray:
+    """Return the cuts of Kadaba and John's code, in which every quantile starts a class.
+
+    The last quantile is the maximum, so the top class is that score alone. Where quantiles tie,
+    finer ones are taken.
+    """
+    class_cuts(scores, n_classes)  # for its checks
+    for steps in range(n_classes, 10 * n_classes):
+        edges = np.unique(np.quantile(np.asarray(scores, dtype=float), np.linspace(0, 1, steps)))
+        if len(edges) == n_classes:
+            return edges[1:]
+    raise ValueError(f'No quantiles make {n_classes} classes of these scores. Use bins="equal".')
+
+
+BINS = {"equal": class_cuts, "kadaba-john": kadaba_john_cuts}
+
+
+def percentile_classes(scores: ArrayLike, n_classes: int, bins: str = "equal") -> NDArray:
     """Return each score's class, from 0 (weakest) to n_classes - 1.
 
     >>> percentile_classes([1, 2, 2, 2, 2, 2, 3, 4], 3).tolist()
     [0, 1, 1, 1, 1, 1, 2, 2]
+    >>> percentile_classes([1, 2, 2, 2, 2, 2, 3, 4], 3, bins="kadaba-john").tolist()
+    [0, 1, 1, 1, 1, 1, 1, 2]
     """
-    return np.digitize(np.asarray(scores, dtype=float), class_cuts(scores, n_classes))
+    if bins not in BINS:
+        raise ValueError(f"bins must be {' or '.join(map(repr, BINS))}, not {bins!r}.")
+    return np.digitize(np.asarray(scores, dtype=float), BINS[bins](scores, n_classes))

@@ -1,0 +1,49 @@
+"""The stress test, handing over, fairness and RSMTool's thresholds."""
+
+import pandas as pd
+from recording import read
+
+from fsaes.evaluation.audit import MOST_GROUP_DIFFERENCE
+from tables import spread
+
+SMALLEST_GROUP = 30
+
+
+def fakes() -> pd.DataFrame:
+    means = read("fakes").groupby(["kind", "corpus"], sort=False)[["caught", "flagged"]].mean()
+    percent = means.map("{:.0%}".format)
+    cells = percent["caught"] + " (" + percent["flagged"] + ")"
+    table = cells.unstack(sort=False).drop("real")
+    table.loc["real answers, flagged"] = means.loc["real", "flagged"].map("{:.1%}".format)
+    return table.sort_index(axis=1)
+
+
+def handover() -> pd.DataFrame:
+    by_draw = read("handover").groupby(["corpus", "share", "draw"])[["qwk", "at random"]].mean()
+    groups = by_draw.groupby(["corpus", "share"])
+    blind = groups["at random"].mean().map(" ({:.2f})".format)
+    cells = groups["qwk"].agg(spread, digits=2) + blind
+    return cells.unstack("corpus").rename(index="{:.0%}".format)
+
+
+def fairness() -> pd.DataFrame:
+    columns = ["answers", "difference", "low", "high"]
+    means = read("fairness").groupby(["attribute", "group", "scorer"])[columns].mean()
+    means = means[means["answers"] >= SMALLEST_GROUP]
+    cells = means.apply("{0.difference:+.2f} ({0.low:+.2f} to {0.high:+.2f})".format, axis=1)
+    flagged = means["difference"].abs() > MOST_GROUP_DIFFERENCE
+    table = cells.mask(flagged, "**" + cells + "**").unstack()
+    table.insert(0, "essays", means["answers"].unstack()["FewShotScorer"].map("{:.0f}".format))
+    return table
+
+
+def thresholds() -> pd.DataFrame:
+    runs = read("classes").query(
+        "scorer == 'FewShotScorer' and n_marks == 20 and marks == 'picked'"
+    )
+    shares = runs.groupby("corpus").mean(numeric_only=True).filter(like="flagged ")
+    cells = shares.map("{:.0%}".format, na_action="ignore").astype(object).fillna("one rater")
+    return cells.rename(columns=lambda name: name.removeprefix("flagged "))
+
+
+TABLES = [fakes, handover, fairness, thresholds]

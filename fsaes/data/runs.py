@@ -1,0 +1,11 @@
+"""The recorded runs of benchmarks/, as tables."""
+
+from pathlib import Path
+
+import pandas as pd
+
+LABELS = ["prompt", "tested_on", "lesson", "table"]  # names, even where they look like numbers
+
+
+def read_runs(file: Path) -> pd.DataFrame:
+    return pd.read_csv(file, dtype=dict.fromkeys(LABELS, "str"))
