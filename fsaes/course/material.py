@@ -8,6 +8,7 @@ from IPython.display import display
 
 from fsaes import data
 from fsaes.data.files import shipped
+from fsaes.data.runs import read_runs
 
 MAX_ANSWERS = 300  # keeps a lesson on ASAP within its minutes
 PRACTICE_SOURCE = 27  # the most that three equal tiers of its other prompts hold
@@ -20,9 +21,13 @@ PROMPTS = {
     "asap-sas": ("1", "short answers from ASAP-SAS (the Hewlett Foundation)"),
 }
 SHORT_ANSWERS = {"ellipse": "saf", "asap-aes": "asap-sas"}
+SECOND_PROMPT = {"ellipse": "Impact of technology", "saf": "4.3", "asap-aes": "7", "asap-sas": "2"}
+PRACTICE_PROMPTS = {False: ["phones", "volunteering"], True: ["cold-glass", "fair-test"]}
 
 
-def lesson_data(corpus: str = "ellipse", short_answers: bool = False) -> pd.DataFrame:
+def lesson_data(
+    corpus: str = "ellipse", short_answers: bool = False, second_prompt: bool = False
+) -> pd.DataFrame:
     """Return one prompt's essays, or the short answers that go with them, under a banner.
 
     The practice set stands in when the corpus is not at hand, and the banner says so.
@@ -33,6 +38,8 @@ def lesson_data(corpus: str = "ellipse", short_answers: bool = False) -> pd.Data
     if corpus != "practice":
         name = SHORT_ANSWERS[corpus] if short_answers else corpus
         prompt, credit = PROMPTS[name]
+        if second_prompt:
+            prompt = SECOND_PROMPT[name]
         try:
             table = data.load(name, prompt=prompt)
         except data.CorpusUnavailable as error:
@@ -43,7 +50,7 @@ def lesson_data(corpus: str = "ellipse", short_answers: bool = False) -> pd.Data
             banner(f"Real student writing: {len(table)} {credit}, prompt '{prompt}'.", "#0173b2")
             return table
 
-    table = data.load("practice", prompt="cold-glass" if short_answers else "phones")
+    table = data.load("practice", prompt=PRACTICE_PROMPTS[short_answers][second_prompt])
     banner(
         f"Practice set: these {len(table)} answers are model-written and model-labelled, so the "
         f"results below say nothing about real pupils.{reason}",
@@ -67,9 +74,15 @@ def lesson_source(target: pd.DataFrame, n: int) -> pd.DataFrame:
 
 
 def recorded(name: str) -> pd.DataFrame:
-    """Return the runs of benchmarks/NAME.py, under a banner that says they were not made now."""
-    banner(f"Recorded on real student writing, by benchmarks/{name}.py. Not run now.", "#029e73")
-    return pd.read_csv(shipped("benchmarks/results") / f"{name}.csv", dtype={"prompt": str})
+    """Return the runs of benchmarks/NAME.py, under a banner that says they were not made now.
+
+    A name that ends in "_paper" holds a paper's own figures, and needs no banner.
+    """
+    if not name.endswith("_paper"):
+        banner(
+            f"Recorded on real student writing, by benchmarks/{name}.py. Not run now.", "#029e73"
+        )
+    return read_runs(shipped("benchmarks/results") / f"{name}.csv")
 
 
 def banner(text: str, colour: str) -> None:

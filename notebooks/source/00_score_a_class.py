@@ -54,10 +54,7 @@ print(f"{len(essays)} essays, marked on the scale {SCALE.tolist()}")
 # %%
 picked = fsaes.pick(texts, 20)
 
-measures = pd.DataFrame(
-    [features.writing_counts(text, "en") for text in texts],
-    columns=[*features.SIZE, *features.STYLE],
-)
+measures = pd.DataFrame([features.writing_measures(text, "en") for text in texts])
 length, misspelt = features.word_counts(texts), 100 * measures["misspelling rate"]
 
 _, ax = plt.subplots()
@@ -187,24 +184,26 @@ np.testing.assert_allclose(estimate(np.array([[1, 2, 3]]), np.array([1, 0, -1]),
 
 # %% [markdown]
 # `FewShotScorer` solves for the pulls in one step (the method is *Gaussian-process regression*).
-# Its $k$ is a mixture, since essays can be alike in several ways:
+# It also has a better start than the average: a **first guess**, from three indices that usually
+# rise with the mark. The pulls then correct that guess. Its $k$ is a mixture of these:
 #
-# | similarity | two essays are alike when they have similar ... |
+# | index or similarity | what it looks at |
 # |---|---|
-# | size | numbers of words, distinct words, long words, rare words, sentences and commas |
-# | style | word length, spelling, vocabulary, sentence length and use of commas |
-# | amount, polish, quality | totals of the word counts, of the style measures, and of everything |
+# | amount (an index) | how much is said: words, sentences, and different runs of letters |
+# | language (an index) | how well: vocabulary, spelling, capitals, familiar phrasing |
+# | content (an index) | how much of what the rest of the class says is in it |
+# | style | spelling, capitals and the like, each on its own |
 # | embedding | meaning, as a small pretrained transformer (MiniLM) reads it |
-# | characters | runs of three to five letters, which survive misspelling |
-# | words, length | words and word pairs, and plain length: these matter for short answers |
+# | characters, words | runs of three to five letters; words and word pairs |
 #
-# It starts from a guess at how much each matters, and lets the marks adjust it.
+# It expects each to matter by so much, and lets the marks adjust that.
 
 # %%
 marks = essays["score"].where(essays.index.isin(picked))
 scorer = fsaes.FewShotScorer(scale=SCALE).fit(texts, marks)
 
-weights = pd.Series(scorer.weights_).sort_values()
+first_guess = pd.Series(scorer.slopes_) ** 2
+weights = first_guess.add(pd.Series(scorer.weights_), fill_value=0).sort_values()
 ax = weights.plot.barh(color=["0.7" if name == "noise" else "C0" for name in weights.index])
 ax.set(xlabel="weight (variance, where the marks' own is 1)", ylabel="similarity")
 ax.set_title("What the scorer relies on after twenty marks")
@@ -213,7 +212,7 @@ plt.show()
 
 # %% [markdown]
 # *Noise* is the part of a mark that no similarity explains. Notice that the plain counts together
-# outweigh the transformer. That is mostly the starting guess, which twenty marks can only nudge.
+# outweigh the transformer. That is mostly what it expected, which twenty marks can only nudge.
 # It is also a warning: this scorer measures how an essay is written far more than what it says.
 #
 # ### Exercise 3: onto the teacher's scale (medium, 6 minutes)
@@ -359,7 +358,7 @@ plt.show()
 # ## The map of the course
 #
 # The course follows two papers. Kadaba and John train a network to compare essays; Bexte, Horbach
-# and Zesch score short answers by their nearest marked neighbours. The lessons without a link are
+# and Zesch score short answers by their nearest marked neighbours. The lesson without a link is
 # not written yet.
 #
 # | part | lesson | its question |
@@ -369,16 +368,16 @@ plt.show()
 # | Kadaba and John | [03 Siamese losses](03_siamese_losses.ipynb) | What do pairs teach? |
 # | | [04 Saliency augmentation](04_saliency_augmentation.ipynb) | Can we make more essays? |
 # | | [05 BiLSTM and transfer](05_bilstm_and_transfer.ipynb) | What do other prompts teach? |
-# | Bexte et al. | 06 S-BERT and nearest references | Can we score by looking up? |
-# | Beyond them | 07 Beyond nearest neighbours | Why does today's scorer work? |
-# | | 08 Can you trust it? | How is it fooled, and whom does it fail? |
+# | Bexte et al. | [06 S-BERT](06_sbert_nearest_references.ipynb) | Can we score by looking up? |
+# | Beyond them | [07 Beyond neighbours](07_beyond_neighbours.ipynb) | Why does this scorer work? |
+# | | [08 Can you trust it?](08_can_you_trust_it.ipynb) | How, and whom, does it fail? |
 # | | 09 Score your own class | What does it take in practice? |
 #
 # ## Take-aways
 #
 # - Few-shot scoring is pick, mark, score, inspect. The unmarked essays help too, by showing what
 #   is ordinary in this class.
-# - A score is a weighted sum of similarities to marked essays, stretched and snapped to the scale.
+# - A score is a first guess, pulled toward similar marked essays, then stretched and snapped.
 # - Twenty marks give a useful first sort, with many near misses. They don't replace the teacher.
 # - One draw proves little. Ask for the spread, and for length alone.
 #
@@ -398,7 +397,7 @@ plt.show()
 #
 # <details><summary>3. A pupil learns how the scorer works. How could they cheat?</summary>
 #
-# By padding the essay with long, rare, correctly spelt words and commas. The counts go with good
+# By padding the essay with long, well-spelt words and more sentences. The counts go with good
 # writing among pupils who are trying to write well, but they are not what makes it good.
 # </details>
 #
@@ -429,7 +428,7 @@ results = {
 crowd = length[picked].clip(*np.quantile(length, [0.1, 0.9])) == length[picked]
 claims = {
     "most picks are in the crowd, and a few are not": 0.5 < crowd.mean() < 1,
-    "counts outweigh the transformer": weights[["amount", "polish", "quality"]].sum()
+    "counts outweigh the transformer": weights[["amount", "language", "content"]].sum()
     > weights["embedding"],
     "it often misses, usually by one step": exact < 0.75 and near - exact > 1 - near,
     "it beats both baselines": summary["mean"].idxmax() == "FewShotScorer",

@@ -382,7 +382,8 @@ gains.rename_axis("in QWK").round(3)
 # - `fsaes/models/siamese/network.py`, which masks padding by reversing each essay, and
 #   `transfer.py`.
 #
-# Back: [04 Saliency augmentation](04_saliency_augmentation.ipynb)
+# Back: [04 Saliency augmentation](04_saliency_augmentation.ipynb) ·
+# Next: [06 S-BERT and nearest references](06_sbert_nearest_references.ipynb)
 
 # %% tags=["regression"]
 curve = profile.pivot_table("saliency", "tenth", "head")

@@ -61,6 +61,33 @@ SLIPS = [
     ("masked_bilstm", "lstm(packed)", "lstm(states)", "read the padding"),
     ("masked_bilstm", "final[0], final[1]", "final[1], final[0]", "onward state first"),
     ("transplant", "{number}.", "{number}", "Layer 10"),
+    ("labelled_pairs", " if i != j", "", "with itself"),
+    ("labelled_pairs", "i != j", "i < j", "both orders"),
+    ("labelled_pairs", "==", "!=", "same mark"),
+    ("cosine_loss", "normalize(embeddings, dim=1)", "embeddings", "length 1"),
+    ("cosine_loss", ".mean()", ".sum()", "not the sum"),
+    ("cosine_loss", "** 2", ".abs()", "Square"),
+    ("nearest_score", "scores[similarity.argmax(axis=1)]", "similarity.argmax(axis=1)",
+     "positions"),
+    ("nearest_score", "argmax", "argmin", "highest"),
+    ("average_score", ".mean(", ".sum(", "most references"),
+    ("average_score", ".mean(", ".max(", "That is MAX"),
+    ("average_score", "levels[np.argmax(means, axis=0)]", "np.argmax(means, axis=0)", "positions"),
+    ("kernel_regression", "marks - average", "marks", "from the average"),
+    ("kernel_regression", "noise * np.eye(len(marks))", "noise", "only on the diagonal"),
+    ("kernel_regression", " + noise * np.eye(len(marks))", "", "Add the noise"),
+    ("after_marking", " + noise", "", "noisy"),
+    ("after_marking", "np.outer(learnt, learnt)", "learnt * learnt", "outer product"),
+    ("herd", " / (len(taken) + 1)", "", "Divide"),
+    ("herd", "gain[taken] = -np.inf", "", "picked twice"),
+    ("herd", "typical - ", "typical + ", "Subtract"),
+    ("deviations_away", "ddof=1", "", "ddof=1"),
+    ("deviations_away", "ddof=1)", "ddof=1) * len(draws) ** 0.5", "standard errors"),
+    ("repeated_share", " - n + 1", " - n", "last run"),
+    ("repeated_share", "/ len(words)", "/ len(runs)", "not of runs"),
+    ("group_difference", "(z_machine - z_human)", "(machine - human)", "Standardise both"),
+    ("group_difference", "[in_group]", "", "the group alone"),
+    ("hand_over", "-doubt", "doubt", "least doubtful"),
 ]  # fmt: skip
 
 
@@ -71,7 +98,7 @@ def source(notebook, cell_id):
 def grade(name, answer):
     """Run an answer and its visible and hidden tests after nothing but the lesson's imports."""
     notebook, namespace = EXERCISES[name], {}
-    imports = next(cell.source for cell in notebook.cells if cell.source.startswith("import "))
+    imports = next(cell.source for cell in notebook.cells if "use_style()" in cell.source)
     for code in [imports, answer, source(notebook, f"{name}_test")]:
         exec(code, namespace)
 

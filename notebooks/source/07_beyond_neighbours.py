@@ -1,0 +1,474 @@
+# %% [markdown]
+# # 07 · Beyond nearest neighbours, and which answers to mark
+#
+# AVG asks the references to vote. Three small changes turn it into the scorer of lesson 00, which
+# needs no training and does better. The same mathematics then answers a question that a teacher
+# asks first: *which* answers should I mark?
+#
+# **You will be able to** write kernel regression, explain why its estimates shrink and when to
+# stretch them, compare three ways to pick answers, and judge what more marks are worth.
+#
+# **Builds on:** [lesson 06](06_sbert_nearest_references.ipynb), and solving linear equations.
+# **Time:** 60 minutes to work through, under 2 to run.
+
+# %% tags=["parameters"]
+CORPUS = "ellipse"  # its short answers come from SAF; or "practice", or "asap-aes" for ASAP-SAS
+QUICK = False  # True makes fewer draws
+
+# %%
+import ipywidgets as widgets
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+
+import fsaes
+from fsaes import metrics, plots
+from fsaes.course import check, lesson_data, live, recorded
+from fsaes.evaluation.protocols import paired_gain
+from fsaes.models import features, picking
+from fsaes.models.gaussian import GaussianProcess
+from fsaes.models.sbert.nearest import by_avg
+from fsaes.models.scale import Stretch, snap
+
+plots.use_style()
+
+# %% [markdown]
+# ## 1. From a vote to a regression
+#
+# AVG has three weaknesses, and each has a simple cure.
+#
+# | weakness | cure |
+# |---|---|
+# | All answers resemble each other. | **Centre**: subtract the class's mean embedding. |
+# | Marks are only names to it. | Let each reference **pull** by its mark's gap from the average. |
+# | Two copies of a reference count twice. | **Solve** for pulls that reproduce the known marks. |
+#
+# A table of similarities is called a **kernel**. With $K$ between the marked answers, and $k(x)$
+# between a new answer and the marked ones, **kernel regression** is
+#
+# $$\alpha = (K + \text{noise} \cdot I)^{-1}(y - \bar y) \qquad
+# \text{estimate}(x) = \bar y + k(x) \cdot \alpha$$
+#
+# The noise says that marks are not exact. By hand: two unrelated answers ($K = I$) are marked 1
+# and 5, and the noise is 1. Then $\alpha = (-2, 2) / 2 = (-1, 1)$. A new answer with similarities
+# 0.1 and 0.6 gets $3 - 0.1 + 0.6 = 3.5$.
+#
+# ### Exercise 1: kernel regression (medium, 8 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# `np.linalg.solve(A, b)` gives $A^{-1} b$, and `np.eye(n)` is $I$.
+# </details>
+
+
+# %% nbgrader={"grade_id": "kernel_regression", "solution": true}
+def kernel_regression(among_marked, to_marked, marks, noise):
+    """Return an estimate for each row of to_marked, of shape (new answers, marked answers)."""
+    ### BEGIN SOLUTION
+    average = marks.mean()
+    pulls = np.linalg.solve(among_marked + noise * np.eye(len(marks)), marks - average)
+    return average + to_marked @ pulls
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "kernel_regression_test", "points": 2}
+check(
+    kernel_regression,
+    *(np.eye(2), np.array([[0.1, 0.6]]), np.array([1.0, 5]), 1),
+    expect=[3.5],
+    mistakes={
+        "Solve for each mark's gap from the average, not for the mark.": [4.55],
+        "Add the noise, and only on the diagonal: noise * np.eye(n).": [4],
+        "Add the average back at the end.": [0.5],
+    },
+)
+### BEGIN HIDDEN TESTS
+given = np.array([[1, 1, 0], [1, 1, 0], [0, 0, 1]])
+found = kernel_regression(given, given[1:], np.array([3.0, 3, 0]), 2)
+np.testing.assert_allclose(found, [2.5, 4 / 3])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Read as a *Gaussian process*, the same formula also says how unsure it is. Below, each answer is
+# one number, and nearby answers are similar. Two neighbouring marks disagree.
+#
+# **Predict before you run:** what will the curve do between them with almost no noise? And far from
+# every mark?
+
+# %%
+spots, given_marks = np.array([-2.2, -1.5, -0.3, -0.1, 1.0]), np.array([-1.2, -1, 0.9, 0, 1.3])
+
+
+def show_regression(noise=0.2, reach=1.0):
+    def alike(a, b):
+        return np.exp(-(((a[:, None] - b) / reach) ** 2))
+
+    line = np.linspace(-3, 4, 200)
+    process = GaussianProcess({"k": alike(spots, spots)}, {"k": 1, "noise": noise}, given_marks)
+    mean, std = process.mean(alike(line, spots)), process.std(alike(line, spots), np.ones(200))
+    figure, ax = plt.subplots(figsize=(7.5, 2.8))
+    ax.plot(line, mean, label="estimate")
+    ax.fill_between(line, mean - 1.28 * std, mean + 1.28 * std, alpha=0.2, label="80% range")
+    ax.scatter(spots, given_marks, color="black", zorder=3, label="marks")
+    ax.set(xlabel="an answer, as one number", ylabel="mark, less the average", ylim=(-3, 3))
+    ax.set_title(f"Kernel regression with noise {noise:.2g}")
+    ax.legend(loc="lower right", ncols=3)
+    return figure
+
+
+show_regression()
+plt.show()
+
+# %%
+live(
+    show_regression,
+    noise=widgets.FloatLogSlider(0.001, min=-3, max=1),
+    reach=widgets.FloatSlider(1, min=0.3, max=3),
+)
+
+# %% [markdown]
+# With too little noise the curve swings wildly to hit every mark. Far from the marks it returns to
+# the average, and its range widens. Now the same on real answers, one change at a time. Counting
+# shared runs of letters is a kernel too, and kernels can simply be added.
+#
+# **Predict before you run:** which step will gain most?
+
+# %%
+answers = lesson_data(CORPUS, short_answers=True)
+texts, truth = answers["text"].tolist(), answers["score"].to_numpy()
+LEVELS, MARKS, DRAWS = np.unique(truth), 30, 5 if QUICK else 40
+
+
+def centred(similarity):
+    """Return the similarities after subtracting the mean answer, with a mean diagonal of 1."""
+    means = similarity.mean(axis=0)
+    similarity = similarity - means - means[:, None] + means.mean()
+    return similarity / similarity.diagonal().mean()
+
+
+vectors, runs = fsaes.FewShotScorer().transform(texts), features.character_ngrams(texts)
+cosine = vectors @ vectors.T
+meaning, letters = centred(cosine), centred((runs @ runs.T).toarray())
+both = (meaning + letters) / 2
+
+
+def regress(kernel, marked, noise=0.3):
+    """Return an estimate for every answer in the class."""
+    marks, among = truth[marked], kernel[np.ix_(marked, marked)]
+    process = GaussianProcess({"k": among}, {"k": 1, "noise": noise}, marks - marks.mean())
+    return marks.mean() + process.mean(kernel[:, marked])
+
+
+def stretch_and_snap(estimates, marked):
+    """Give the estimates the marks' spread, as in lesson 00, and put them on the scale."""
+    stretch = Stretch.fit(np.delete(estimates, marked), truth[marked].std())
+    return snap(stretch(estimates), LEVELS)
+
+
+# %%
+rows = []
+for draw in range(DRAWS):
+    marked, hidden = np.split(np.random.default_rng(draw).permutation(len(texts)), [MARKS])
+    marks = answers["score"].where(answers.index.isin(marked))
+    steps = {
+        "chance": fsaes.ChanceScorer(draw).fit(texts, marks).predict(texts),
+        "length alone": fsaes.LengthScorer().fit(texts, marks).predict(texts),
+        "AVG": by_avg(cosine[:, marked], truth[marked]),
+        "kernel regression": snap(regress(meaning, marked), LEVELS),
+        "+ stretch": stretch_and_snap(regress(meaning, marked), marked),
+        "+ runs of letters": stretch_and_snap(regress(both, marked), marked),
+    }
+    for name, scores in steps.items():
+        rows.append({"draw": draw, "step": name, "qwk": metrics.qwk(truth[hidden], scores[hidden])})
+ladder = pd.DataFrame(rows)
+
+_, ax = plt.subplots(figsize=(7.5, 4.6))
+plots.draws(ladder, f"One change at a time, from {MARKS} random marks", by="step", ax=ax)
+plt.show()
+
+# %% [markdown]
+# The regression is the largest step, and nothing was trained. A second kernel changes little on
+# this question, though on others it is the letters that matter, so `FewShotScorer` lets the marks
+# weigh them. The stretch gains more than so simple a step should. Why?
+#
+# ## 2. Shrinkage, and undoing it
+#
+# An unsure regression hedges toward the average. That is right, if the aim is the least squared
+# error. But a teacher's marks use the whole scale, and QWK compares the two spreads as well:
+#
+# $$\text{QWK} = r \cdot \frac{2\,\sigma_\text{human}\,\sigma_\text{machine}}
+# {\sigma_\text{human}^2 + \sigma_\text{machine}^2} \quad \text{(when the means agree)}$$
+#
+# With a correlation $r$ of 0.6 and half the human's spread, QWK is 0.6 times 0.8, or 0.48.
+# Stretching to the full spread gives 0.6, and puts nobody in a better order.
+#
+# **Predict before you run:** which stretch is best for QWK, and which for the squared error?
+
+# %%
+rows = []
+for draw in range(DRAWS):
+    marked, hidden = np.split(np.random.default_rng(draw).permutation(len(texts)), [MARKS])
+    estimates, human = regress(both, marked)[hidden], truth[hidden]
+    for factor in np.arange(0.5, 3.1, 0.25):
+        scores = Stretch(estimates.mean(), factor)(estimates)
+        rows.append({"stretch": factor, "QWK": metrics.qwk(human, scores),
+                     "mean squared error": np.mean((human - scores) ** 2),
+                     "spread": scores.std() / human.std()})  # fmt: skip
+stretched = pd.DataFrame(rows)
+by_stretch = stretched.groupby("stretch").mean()
+same_spread = np.interp(1, by_stretch["spread"], by_stretch.index)
+
+_, axes = plt.subplots(1, 2, figsize=(9, 3))
+for ax, metric in zip(axes, ["QWK", "mean squared error"], strict=True):
+    sns.lineplot(stretched, x="stretch", y=metric, errorbar="sd", ax=ax)
+    ax.axvline(same_spread, color="0.4", linestyle=":", label="the human's spread")
+    ax.set_title(f"{metric[0].upper()}{metric[1:]}, before snapping")
+ax.legend(loc="upper left")
+plt.show()
+
+# %% [markdown]
+# QWK peaks about where the scores spread as widely as the marks. The squared error is least at a
+# smaller stretch. So stretching is a **trade**: a believable spread of grades for the class, for
+# a little more error for each pupil.
+#
+# `FewShotScorer` adds two things to what you have built. It fits the kernels' weights and the noise
+# to the marks. And it starts from a first guess that needs no marks, only the class: wrong answers
+# tend to be wrong in their own ways, while right ones share their words.
+#
+# ## 3. Which answers to mark?
+#
+# Kadaba and John suggest marking the most varied essays. A kernel makes that precise. Its diagonal
+# is each answer's **variance**: how unsure we are of its mark. Marking answer $p$ explains part of
+# every answer that resembles it, and leaves
+#
+# $$K'_{ij} = K_{ij} - \frac{K_{ip}\,K_{pj}}{K_{pp} + \text{noise}}$$
+#
+# With variances of 1, a similarity of 0.8 and a noise of 1, marking one answer leaves the other
+# with $1 - 0.64 / 2 = 0.68$. **Maximum variance** always marks the answer with the most left.
+#
+# ### Exercise 2: what a mark leaves unknown (medium, 6 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# `np.outer(a, b)` is the table of every `a[i] * b[j]`.
+# </details>
+
+
+# %% nbgrader={"grade_id": "after_marking", "solution": true}
+def after_marking(kernel, p, noise):
+    """Return the kernel that is left once answer p has a mark."""
+    ### BEGIN SOLUTION
+    learnt = kernel[p]
+    return kernel - np.outer(learnt, learnt) / (kernel[p, p] + noise)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "after_marking_test", "points": 2}
+check(
+    after_marking,
+    *(np.array([[1, 0.8], [0.8, 1]]), 0, 1),
+    expect=[[0.5, 0.4], [0.4, 0.68]],
+    mistakes={
+        "A mark is noisy, so it leaves some doubt. Add the noise below.": [[0, 0], [0, 0.36]],
+        "Use the outer product, which has an entry for each pair.": [[0.5, 0.48], [0.3, 0.68]],
+    },
+)
+### BEGIN HIDDEN TESTS
+found = after_marking(np.array([[2.0, 1, 0], [1, 3, -2], [0, -2, 4]]), 1, 1)
+np.testing.assert_allclose(found, [[1.75, 0.25, 0.5], [0.25, 0.75, -0.5], [0.5, -0.5, 3]])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# **Herding** thinks like a pollster. It wants a sample that resembles the class, so it takes the
+# answer that is closest to everybody, less its closeness to the $t$ answers already taken:
+#
+# $$\text{gain}(x) = \underset{x' \text{ in the class}}{\text{mean}}\, c(x, x')
+# - \frac{1}{t + 1} \sum_{x' \text{ taken}} c(x, x')$$
+#
+# Take four answers in one tight group and two in another. The first gains are 4/6 and 2/6, so the
+# large group goes first. Its gain then drops to 4/6 - 1/2, and the small group has its turn.
+#
+# ### Exercise 3: herding (harder, 10 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# `close[taken].sum(axis=0)` is the sum, even while `taken` is empty. Rule out the answers taken by
+# setting their gain to `-np.inf`, and use `argmax`, which takes the first of equals.
+# </details>
+
+
+# %% nbgrader={"grade_id": "herd", "solution": true}
+def herd(close, n):
+    """Return the positions of n answers, in the order taken."""
+    ### BEGIN SOLUTION
+    typical, taken = close.mean(axis=1), []
+    for _ in range(n):
+        gain = typical - close[taken].sum(axis=0) / (len(taken) + 1)
+        gain[taken] = -np.inf
+        taken.append(int(gain.argmax()))
+    return taken
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "herd_test", "points": 3}
+group = np.array([0, 0, 0, 0, 0, 1, 1])
+check(
+    herd,
+    *(1.0 * (group[:, None] == group), 4),
+    expect=[0, 5, 1, 2],
+    mistakes={
+        "Divide the sum by one more than the number taken.": [0, 5, 1, 6],
+        "An answer was picked twice. Rule out those taken.": [0, 5, 0, 0],
+        "Subtract the closeness to those taken.": [0, 1, 2, 3],
+    },
+)
+### BEGIN HIDDEN TESTS
+group = np.array([2, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0])
+assert herd(1.0 * (group[:, None] == group), 6) == [1, 9, 2, 3, 10, 4]
+### END HIDDEN TESTS
+
+# %% [markdown]
+# **Predict before you run:** a made-up class has a large group, a small one and a few oddities.
+# Where will each method spend eight marks?
+
+# %%
+PICKERS = {
+    "random": lambda kernel, n, rng: rng.permutation(len(kernel))[:n],
+    "maximum variance": lambda kernel, n, rng: picking.most_uncertain(kernel, n),
+    "herding": lambda kernel, n, rng: picking.herd(picking.closeness(kernel), n),
+}
+rng = np.random.default_rng(1)
+points = np.r_[rng.normal(0, 1, (60, 2)), rng.normal(5, 1, (25, 2)), rng.normal(2, 7, (8, 2))]
+points -= points.mean(axis=0)
+
+toy_picks = {name: choose(points @ points.T, 8, rng) for name, choose in PICKERS.items()}
+_, axes = plt.subplots(1, 3, figsize=(10, 3.2), sharey=True)
+for ax, (name, chosen) in zip(axes, toy_picks.items(), strict=True):
+    ax.scatter(*points.T, color="0.75", s=14)
+    ax.scatter(*points[chosen].T, marker="D")
+    ax.set(title=f"Eight picks: {name}", xlabel="one feature")
+axes[0].set_ylabel("another feature")
+plt.show()
+
+# %% [markdown]
+# Maximum variance goes for the oddities. Their marks say little about anybody else, and give a
+# false idea of the class's mean and spread. Does that matter on real answers? Each draw samples a
+# class, and tests on the answers that no method picked.
+
+# %%
+rows = []
+for draw in range(DRAWS):
+    rng = np.random.default_rng(draw)
+    pupils = rng.permutation(len(texts))[: int(0.7 * len(texts))]
+    kernel = centred(both[np.ix_(pupils, pupils)])
+    picks = {name: pupils[choose(kernel, 12, rng)] for name, choose in PICKERS.items()}
+    hidden = np.setdiff1d(pupils, np.concatenate(list(picks.values())))
+    for name, marked in picks.items():
+        scores = stretch_and_snap(regress(both, marked), marked)[hidden]
+        rows.append({"draw": draw, "picks": name, "qwk": metrics.qwk(truth[hidden], scores)})
+picked = pd.DataFrame(rows)
+plots.draws(picked, "Twelve marks, chosen in three ways", by="picks")
+plt.show()
+
+of = dict(list(picked.groupby("picks")))
+gains = pd.DataFrame({name: paired_gain(of[name], of["random"], "qwk") for name in [*PICKERS][1:]})
+gains.T.rename_axis("against random").round(3)
+
+# %% [markdown]
+# **Maximum variance is far worse than picking at random**, and herding is better. Don't expect as
+# much everywhere: the draws share one question, and the gain shrinks as the marks grow in number.
+# On essays, `fsaes.pick` (which is herding) is only slightly ahead of a random choice.
+#
+# ## 4. A learning curve
+#
+# These recorded runs give each scorer the same random marks, on the essays of lesson 00 and on
+# today's short answers. Only "picked" chooses its own, with `fsaes.pick`. The networks of lessons
+# 03 to 06 have not been run on this curve; `benchmarks/curve.py` can add them.
+#
+# **Predict before you run:** where will more marks help more, on essays or on short answers?
+
+# %%
+curve = recorded("curve")
+_, axes = plt.subplots(1, 2, figsize=(10, 4.2), sharey=True)
+for ax, corpus, title in zip(axes, ["ellipse", "saf"], ["Essays", "Short answers"], strict=True):
+    sns.lineplot(curve[curve["corpus"] == corpus], x="n_marks", y="qwk", hue="scorer",
+                 style="scorer", markers=True, errorbar="sd", err_kws={"alpha": 0.08},
+                 legend=corpus == "saf", ax=ax)  # fmt: skip
+    ax.set(title=f"{title} (mean and spread of five draws)", xlabel="marks", ylabel="QWK")
+    ax.set_xscale("log")
+    ax.set_xticks([10, 20, 40, 80], [10, 20, 40, 80])
+    ax.minorticks_off()
+sns.move_legend(ax, "center left", bbox_to_anchor=(1, 0.5), title=None)
+plt.show()
+
+# %% [markdown]
+# On essays the curve is **nearly flat after twenty marks**. The first guess does most of the work,
+# and the marks mainly set the scale. On short answers it **keeps climbing**, because only marks can
+# say which content is right. So a teacher's extra half hour is better spent on short answers.
+#
+# ## Take-aways
+#
+# - Centre the similarities, treat marks as numbers, and solve for the pulls: that is kernel
+#   regression, and it needs no training.
+# - Regression shrinks toward the average. Stretching restores the spread, at some cost in error.
+# - Mark a sample that resembles the class. The strangest answers teach least about the others.
+# - With few marks, what a method assumes matters more than what it could learn.
+#
+# ## Check your understanding
+#
+# <details><summary>1. A marked answer is in the class twice. What happens to its pull?</summary>
+#
+# The two copies share it. Together they pull only a little harder than one did, because a second
+# equal mark makes noise a less likely explanation. In AVG, they would count double.
+# </details>
+#
+# <details><summary>2. Can stretching put two pupils in a better order?</summary>
+#
+# No. It keeps every estimate's rank, and the correlation too. It changes only how far apart the
+# scores lie, and so where the cuts between grades fall.
+# </details>
+#
+# <details><summary>3. Herding never looks at a mark. What does that allow?</summary>
+#
+# All the picks are known in advance, so the teacher can mark them in one sitting. A method that
+# waits for each mark might choose better, but needs the teacher at the computer throughout.
+# </details>
+#
+# ## Challenge
+#
+# Pick in two rounds. Herd ten answers, fit, and then take the ten whose estimates lie closest to a
+# cut between two scores. Does that beat twenty herded picks over many draws? Is the leave-one-out
+# agreement still honest?
+#
+# ## Further reading
+#
+# - Rasmussen and Williams (2006), *Gaussian Processes for Machine Learning*, chapter 2.
+# - Chen, Welling and Smola (2010), *Super-Samples from Kernel Herding*.
+# - `fsaes/models/kernel.py`, `priors.py` and `picking.py`.
+#
+# Back: [06 S-BERT and nearest references](06_sbert_nearest_references.ipynb) ·
+# Next: [08 Can you trust it?](08_can_you_trust_it.ipynb)
+
+# %% tags=["regression"]
+rungs = ladder.groupby("step", sort=False)["qwk"].mean()
+best_stretch, least_error = by_stretch["QWK"].idxmax(), by_stretch["mean squared error"].idxmin()
+results = {
+    **rungs.to_dict(),
+    **picked.groupby("picks")["qwk"].mean().add_prefix("picks by ").to_dict(),
+    "stretch for the same spread": same_spread,
+}
+learnt = curve.query("scorer == 'FewShotScorer'").pivot_table("qwk", "n_marks", "corpus")
+claims = {
+    "essays flatten, short answers climb": (learnt.loc[80] - learnt.loc[20])["ellipse"] < 0.04
+    and (learnt.loc[80] - learnt.loc[20])["saf"] > 0.1,
+    "the regression is the largest step": rungs["AVG":].diff().idxmax() == "kernel regression",
+    "the stretch gains": rungs.diff()["+ stretch"] > 0.04,
+    "a second kernel changes little": abs(rungs.diff()["+ runs of letters"]) < 0.04,
+    "maximum variance loses": gains.loc["gain", "maximum variance"] < -0.1,
+    "herding gains": gains.loc["gain", "herding"] > 2 * gains.loc["standard error", "herding"],
+    "QWK peaks at the same spread": abs(best_stretch - same_spread) < 0.3,
+    "the error is least at a smaller stretch": least_error < best_stretch,
+    "maximum variance takes oddities": np.mean(np.array(toy_picks["maximum variance"]) >= 85) > 0.5
+    > np.mean(np.array(toy_picks["herding"]) >= 85),
+}  # fmt: skip

@@ -1,0 +1,451 @@
+# %% [markdown]
+# # 08 · Can you trust it?
+#
+# A good QWK says that a scorer agrees with one marker, on average, about pupils who were trying.
+# It does not say that a published result will repeat, that the scorer cannot be fooled, or that it
+# treats every group alike. This lesson tests all three, and then decides what to leave to a person.
+#
+# **You will be able to** read a reproduction, attack a scorer and defend it, measure bias against a
+# group, and choose which answers to hand over.
+#
+# **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb), and the results of lessons 03 to 07.
+# **Time:** 60 minutes to work through, under 3 to run.
+
+# %% tags=["parameters"]
+CORPUS = "ellipse"  # or "practice", or "asap-aes" if you have its file
+QUICK = False  # True takes a smaller class and fewer fakes
+
+# %%
+from collections import Counter
+
+import ipywidgets as widgets
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+
+import fsaes
+from fsaes import metrics, plots
+from fsaes.classroom.screening import Screen
+from fsaes.course import answer_card, check, lesson_data, live, recorded
+from fsaes.evaluation import audit
+from fsaes.evaluation.stress import fake_answers, standing, stress_test
+from fsaes.models.features import word_counts
+
+plots.use_style()
+
+# %% [markdown]
+# ## 1. Does a published figure repeat?
+#
+# A paper's table gives one figure for each cell. To reproduce it, we run the cell several times, on
+# the paper's own data. We can then ask how far the published figure lies from our mean, *in
+# standard deviations between draws*:
+#
+# $$z = \frac{\text{published} - \text{mean of our draws}}{\text{sd of our draws}}$$
+#
+# For draws of 0.4, 0.5 and 0.6, the mean is 0.5 and the sample deviation 0.1. A published 0.65 has
+# $z = 1.5$. Within about 2, it could be just one more draw.
+#
+# ### Exercise 1: one more draw? (easy, 4 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# Use `std(ddof=1)`. We are placing a single draw, so do not divide by the root of their number.
+# </details>
+
+
+# %% nbgrader={"grade_id": "deviations_away", "solution": true}
+def deviations_away(published, draws):
+    """Return how many standard deviations a published figure lies above the draws' mean."""
+    ### BEGIN SOLUTION
+    return (published - draws.mean()) / draws.std(ddof=1)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "deviations_away_test", "points": 1}
+check(
+    deviations_away,
+    *(0.65, np.array([0.4, 0.5, 0.6])),
+    expect=1.5,
+    mistakes={
+        "Use the sample standard deviation, with ddof=1.": 1.837,
+        "That is in standard errors of our mean. One draw strays further than a mean does.": 2.598,
+        "Subtract our mean from the published figure.": -1.5,
+    },
+)
+### BEGIN HIDDEN TESTS
+np.testing.assert_allclose(deviations_away(1, np.array([2.0, 4, 6])), -1.5)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Each point below is one question and one method, from 60 references. A perfect reproduction would
+# lie on the diagonal.
+#
+# **Predict before you run:** which will repeat better, logistic regression or the tuned S-BERT?
+
+# %%
+runs = recorded("bexte").query("setting == 'limited' and scorer in ['LR', 'S-BERT']")
+runs["method"] = runs["strategy"].str.upper().fillna(runs["scorer"])
+cells = runs.groupby(["setting", "method", "prompt"], as_index=False)["qwk"].agg(["mean", "std"])
+cells = cells.merge(recorded("bexte_paper"))
+
+_, ax = plt.subplots(figsize=(6, 4))
+ax.errorbar(cells["paper"], cells["mean"], cells["std"], fmt="none", color="0.75", zorder=0)
+sns.scatterplot(cells, x="paper", y="mean", hue="method", style="method", s=50, ax=ax)
+ax.axline((0.5, 0.5), slope=1, color="0.5", linewidth=1)
+ax.set(xlabel="the paper's QWK", ylabel="our QWK (mean and spread of seeds)")
+ax.set_title("Table 1 of Bexte et al., run again")
+plt.show()
+
+cells["gap"] = (cells["mean"] - cells["paper"]).abs()
+summary = cells.groupby("method").agg(
+    paper=("paper", metrics.fisher_mean), ours=("mean", metrics.fisher_mean),
+    usual_gap=("gap", "median"), largest_gap=("gap", "max"),
+)  # fmt: skip
+summary.round(2)
+
+# %% [markdown]
+# Logistic regression has no randomness, and repeats most closely. For S-BERT, **the means over ten
+# questions repeat, and single questions can be far off**. Part of that is the seed, and part is our
+# faster recipe. So trust a table's averages more than its cells, and be wary of any story about why
+# one method suits one question.
+#
+# ## 2. Fooling the scorer
+#
+# Every test so far used honest essays. Now we score a class as in lesson 00, and play the pupil who
+# wants a good score for no work. `stress_test` takes essays that the scorer has not seen, and turns
+# each into nine kinds of worthless answer.
+#
+# **Predict before you run:** which kind will score best? Will shuffling an essay's words hurt it?
+
+# %%
+essays = lesson_data(CORPUS)
+other_prompt = lesson_data(CORPUS, second_prompt=True)["text"]
+outsiders = essays.tail(3 if QUICK else 10)
+pupils = essays.drop(outsiders.index).head(50 if QUICK else 140)
+
+marks = pupils["score"].where(pupils.index.isin(fsaes.pick(pupils["text"], 20)))
+scorer = fsaes.FewShotScorer(scale=np.unique(essays["score"])).fit(pupils["text"], marks)
+screen = Screen(scorer).fit(pupils["text"])
+attacked = stress_test(scorer, outsiders["text"], other_prompt, flag=screen.suspects)
+
+_, ax = plt.subplots(figsize=(7.5, 5.5))
+plots.draws(attacked, "Real essays, and fakes made from them", "score", by="kind", ax=ax)
+ax.margins(x=0.12)
+plt.show()
+
+# %% [markdown]
+# The scorer marks down mash and shuffled words, but it cannot *read*. An essay for another prompt
+# scores about as well as a real one, and **a list of keywords or a patchwork of classmates'
+# sentences scores better**. No marked essay was like these, so the marks could not teach it.
+#
+# The defence is a separate **screen**, which asks whether an answer is an honest attempt at all.
+# One of its checks looks for runs of words that come twice. In *a b c a b x*, with runs of two
+# words, the run *a b* repeats and covers four of the six words.
+#
+# ### Exercise 2: a repetition check (medium, 10 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# Make each run a tuple, so that `Counter` can count it. Collect the covered positions in a set,
+# because runs overlap.
+# </details>
+
+
+# %% nbgrader={"grade_id": "repeated_share", "solution": true}
+def repeated_share(words, n):
+    """Return the share of the words that lie in a run of n words that occurs more than once."""
+    ### BEGIN SOLUTION
+    runs = [tuple(words[start : start + n]) for start in range(len(words) - n + 1)]
+    times = Counter(runs)
+    covered = {start + i for start, run in enumerate(runs) if times[run] > 1 for i in range(n)}
+    return len(covered) / len(words)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "repeated_share_test", "points": 3}
+check(
+    repeated_share,
+    *(list("abcxyabc"), 2),
+    expect=0.75,
+    mistakes={
+        "Runs overlap, so a word was counted twice. Use a set of positions.": 1,
+        "You missed the last run. It starts at len(words) - n.": 0.5,
+        "Divide by the number of words, not of runs.": 6 / 7,
+    },
+)
+### BEGIN HIDDEN TESTS
+assert abs(repeated_share(list("pqrspzpqrs"), 3) - 0.8) < 1e-9
+assert repeated_share(list("abba"), 2) == 0
+### END HIDDEN TESTS
+
+# %% [markdown]
+# The screen's other checks compare an answer with its class: does it use the class's words, in the
+# usual order, on the same topic? `fsaes score` writes their findings in `fsaes_review`. A fake is
+# **caught** if it is flagged, or scores in the lowest quarter.
+
+# %%
+outcome = attacked.query("kind != 'real'").groupby("kind", sort=False)[["low", "flagged", "caught"]]
+false_alarms = screen.suspects(pupils["text"]).mean()
+print(f"Real essays of the class that are flagged: {false_alarms:.0%}")
+outcome.mean().map("{:.0%}".format)
+
+# %% [markdown]
+# The **patchwork** gets through: random sentences from classmates, each of them fine, and on the
+# topic. Now it is your turn. Start from a fake, edit it, and click outside the box. How high can
+# you score with nonsense, and no flag?
+
+# %%
+fakes = fake_answers(outsiders["text"][:1], other_prompt).set_index("kind")["text"]
+fakes["patchwork"] = attacked.query("kind == 'patchwork'")["text"].iloc[0]
+class_scores = scorer.predict(pupils["text"])
+box = widgets.Textarea(outsiders["text"].iloc[0], rows=8, layout={"width": "95%"})
+start = widgets.Dropdown(options={"a real essay": box.value} | fakes.to_dict())
+widgets.dlink((start, "value"), (box, "value"))
+
+
+def show_attack(start_from, essay):
+    (score,), flags = scorer.predict([essay]), screen.flags([essay]).iloc[0]
+    heading = f"Scored {score:g}, ahead of {standing(score, class_scores):.0%} of the class"
+    return answer_card(heading, f"Flags: {'; '.join(flags.index[flags]) or 'none'}")
+
+
+live(show_attack, start_from=start, essay=box)
+
+# %% [markdown]
+# ## 3. Whom does it favour?
+#
+# A scorer can be right on average, and still too kind to some pupils and too harsh on others. The
+# usual measure standardises the marks and the scores over *everybody*, and then compares them
+# within a group:
+#
+# $$\text{difference} = \underset{\text{the group}}{\text{mean}}\
+# \big(z_\text{machine} - z_\text{human}\big), \qquad z = \frac{x - \bar x}{\text{sd}(x)}$$
+#
+# Marks of 1, 2, 3 become -1, 0, 1. Scores of 4, 2, 6 become 0, -1, 1. A group of only the first
+# pupil has a difference of +1. A scorer that is generous to all has a difference of 0 for all.
+#
+# ### Exercise 3: a group's difference (medium, 6 minutes)
+#
+# <details><summary>Hint</summary>
+#
+# Standardise first, with `std(ddof=1)`. Only then select with `[in_group]`.
+# </details>
+
+
+# %% nbgrader={"grade_id": "group_difference", "solution": true}
+def group_difference(human, machine, in_group):
+    """Return how much better the group, a mask of True and False, stands with the machine."""
+    ### BEGIN SOLUTION
+    z_human, z_machine = ((x - x.mean()) / x.std(ddof=1) for x in [human, machine])
+    return (z_machine - z_human)[in_group].mean()
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "group_difference_test", "points": 2}
+check(
+    group_difference,
+    *(np.array([1.0, 2, 3]), np.array([4.0, 2, 6]), np.array([True, False, True])),
+    expect=0.5,
+    mistakes={
+        "Standardise both first, or a generous scorer seems to favour everyone.": 3,
+        "Standardise over everybody, and average over the group alone.": 0,
+        "Subtract the human's from the machine's.": -0.5,
+        "Use the sample standard deviation, with ddof=1.": 0.612,
+    },
+)
+### BEGIN HIDDEN TESTS
+found = group_difference(np.array([0.0, 5, 10]), np.array([3.0, 2, 1]), np.arange(3) > 0)
+np.testing.assert_allclose(found, -1)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# One class is too small for this, so these runs pool ELLIPSE's larger prompts, each scored from its
+# own 20 marks. Besides the corpus's demographics, we group the essays by length. RSMTool, a
+# standard tool for such audits, flags a difference beyond 0.10, which is the grey band.
+#
+# **Predict before you run:** which will matter more, who wrote an essay or how long it is?
+
+# %%
+groups = recorded("fairness").query("scorer == 'FewShotScorer'")
+groups = groups.groupby(["attribute", "group"])[["answers", "difference", "low", "high"]].mean()
+groups = groups.query("answers >= 30")
+
+_, ax = plt.subplots(figsize=(8, 5))
+names = [f"{attribute}: {group} ({n:.0f})" for (attribute, group), n in groups["answers"].items()]
+ax.axvspan(-audit.MOST_GROUP_DIFFERENCE, audit.MOST_GROUP_DIFFERENCE, color="0.92")
+ax.hlines(names, groups["low"], groups["high"])
+ax.scatter(groups["difference"], names, zorder=3)
+ax.axvline(0, color="0.4", linewidth=0.8)
+ax.invert_yaxis()
+ax.set(xlabel="difference (above 0: the machine is kinder)", ylabel="group (essays)")
+ax.set_title("Group differences, with 95% intervals (means of five draws)")
+plt.show()
+
+# %% [markdown]
+# **Length is the clearest bias.** Long essays get more than their raters gave them, and short ones
+# less, so a pupil who writes briefly and well loses out. Girls gain a little on boys, within the
+# band, and economic status shows no difference. The youngest writers lose, perhaps because they are
+# compared with older ones. For the small groups the intervals are wide: these data cannot clear the
+# scorer. All these writers are learners of English, so the result may not hold for your class.
+#
+# Here is our own class by length, and RSMTool's other checks: QWK, the correlation $r$, and the
+# standardised mean difference of lesson 02.
+
+# %%
+tested = scorer.explain(pupils["text"]).assign(human=pupils["score"])[marks.isna()]
+length = word_counts(pupils["text"])[tested.index]
+thirds = pd.qcut(length, 3, labels=["1 short", "2 middling", "3 long"])
+by_length = audit.subgroup_differences(tested["human"], tested["score"], thirds)
+verdict = audit.thresholds(tested["human"], tested["score"])
+print(by_length.round(2), verdict.round(2), sep="\n\n")
+
+# %% [markdown]
+# ## 4. When to hand over to a person
+#
+# The teacher has time to mark a few more. `explain` gives each score a **doubt**: how far it is
+# likely to be from the mark. The most doubtful answers go to the teacher.
+#
+# ### Exercise 4: hand over (easy, 5 minutes)
+#
+# With doubts of 0.2, 0.9, 0.1 and 0.5, handing over two replaces the second and the fourth score.
+#
+# <details><summary>Hint</summary>
+#
+# `np.argsort(-doubt)` lists the positions, most doubtful first. Work on a copy of `machine`.
+# </details>
+
+
+# %% nbgrader={"grade_id": "hand_over", "solution": true}
+def hand_over(human, machine, doubt, n):
+    """Return the scores after the n most doubtful are replaced by the human's marks."""
+    ### BEGIN SOLUTION
+    scores, passed = machine.copy(), np.argsort(-doubt)[:n]
+    scores[passed] = human[passed]
+    return scores
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "hand_over_test", "points": 1}
+check(
+    hand_over,
+    *(np.array([1, 2, 4, 5]), np.array([3, 3, 3, 3]), np.array([0.2, 0.9, 0.1, 0.5]), 2),
+    expect=[3, 2, 3, 5],
+    mistakes={
+        "Those are the least doubtful. Sort the other way.": [1, 3, 4, 3],
+        "Choose by doubt, not by position.": [1, 2, 3, 3],
+    },
+)
+### BEGIN HIDDEN TESTS
+given = np.zeros(3)
+np.testing.assert_array_equal(hand_over(np.ones(3), given, np.array([2, 1, 3]), 1), [0, 0, 1])
+np.testing.assert_array_equal(hand_over(np.ones(3), given, np.array([2, 1, 3]), 0), [0, 0, 0])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Handing over *any* answers raises the agreement, since the teacher agrees with themselves. So the
+# baseline is to hand over at random.
+#
+# **Predict before you run:** does the scorer know when it is wrong?
+
+# %%
+passed = recorded("handover").groupby(["corpus", "share", "draw"])[["qwk", "at random"]].mean()
+passed = passed.rename(columns={"qwk": "most doubtful first"})
+shown = passed.melt(var_name="handed over", value_name="QWK", ignore_index=False).reset_index()
+
+_, ax = plt.subplots(figsize=(8, 4))
+sns.lineplot(shown, x="share", y="QWK", hue="corpus", style="handed over", errorbar="sd",
+             err_kws={"alpha": 0.08}, ax=ax)  # fmt: skip
+ax.axhline(audit.LEAST_AGREEMENT, color="0.4", linestyle=":")
+ax.set(xlabel="share of the unmarked answers passed to a person")
+ax.set_title("Agreement after handing over (the dotted line is the usual bar)")
+sns.move_legend(ax, "center left", bbox_to_anchor=(1, 0.5))
+plt.show()
+
+# %% [markdown]
+# Mostly it does not. Going by doubt is **only a little better than going at random**, with the
+# clearest gain on ASAP's short answers. The scorer knows when an answer is unfamiliar, but not when
+# it has missed the point. So read the flagged answers first, and then a random sample as well: only
+# that gives a fair check of the rest.
+#
+# ### What this must not be used for
+#
+# - **Grades that count**: exams, admission, placement, or anything that a pupil could not appeal.
+# - **Pupils who know that only a machine will read their work.** You have just seen why.
+# - **Judging ideas.** It rewards what resembles the class, so an original answer can score low.
+# - **Judging teachers, or accusing pupils.** A flag is a reason to read an answer, and no more.
+# - **Safeguarding.** It will score a cry for help like any other essay. A person must still read.
+#
+# It is fit for a first sort of a pile, for practice work, and as a second opinion on your marking.
+#
+# ## Take-aways
+#
+# - Put a published few-shot figure beside the spread between draws, and beside length alone.
+# - Agreement on honest answers says nothing about dishonest ones. Screen, and expect some to pass.
+# - Measure group differences with intervals. A small group can be neither cleared nor convicted.
+# - Judge handing over against handing over at random.
+#
+# ## Check your understanding
+#
+# <details><summary>1. One group's mean score is lower. Is the scorer biased?</summary>
+#
+# Not necessarily: the human's marks for that group may be lower too. The difference asks whether
+# the machine *adds* a gap. Nor does a difference of 0 prove fairness, since a scorer that copies a
+# biased marker has a difference of 0.
+# </details>
+#
+# <details><summary>2. Why not tighten the screen until it catches every fake?</summary>
+#
+# It would flag more real answers, and most of all those by the weakest or the most unusual writers.
+# A teacher who meets many false alarms soon stops reading the flags.
+# </details>
+#
+# <details><summary>3. Our run does not repeat a paper's figure. Is the paper wrong?</summary>
+#
+# We cannot say that. Its draw may have been lucky, it may have left out a detail, or the mistake
+# may be ours. We can report what we ran, how it differed, and how far apart the draws lie.
+# </details>
+#
+# ## Challenge
+#
+# Catch the patchwork. Do neighbouring sentences of a real essay share more words than its distant
+# ones do? Or do its sentences occur in other essays? Report your false alarms with your catches.
+#
+# ## Further reading
+#
+# - `docs/results.md`, which sets our figures beside both papers', with a verdict on each claim.
+# - RSMTool's documentation, *Evaluation metrics*, for the thresholds and further tests of fairness.
+#
+# Back: [07 Beyond nearest neighbours](07_beyond_neighbours.ipynb)
+
+# %% tags=["regression"]
+mean_score = attacked.groupby("kind")["score"].mean()
+caught = outcome.mean()["caught"]
+told = scorer.explain(attacked["text"]).groupby(attacked["kind"])["estimate"].mean()
+results = {
+    **told.add_prefix("estimate of ").to_dict(),
+    "false alarms": false_alarms,
+    "qwk": metrics.qwk(tested["human"], tested["score"]),
+    "difference of long essays": by_length["difference"].iloc[-1],
+}
+drop = (mean_score["real"] - mean_score) / essays["score"].std()
+lead = (passed["most doubtful first"] - passed["at random"]).groupby("corpus").mean()
+claims = {
+    "doubt is a little better than random": lead.between(0, 0.05).all(),
+    "most of all on ASAP-SAS": lead.idxmax() == "asap-sas",
+    "logistic regression repeats best": summary["usual_gap"].idxmin() == "LR",
+    "the means repeat": (summary["ours"] - summary["paper"]).abs().max() < 0.04,
+    "single questions do not": summary.loc[["MAX", "AVG"], "largest_gap"].min() > 0.08,
+    "mash and shuffled words are marked down": drop[["keyboard mash", "shuffled words"]].min()
+    > 0.5,
+    "off topic does about as well": abs(drop["another prompt"]) < 0.5,
+    "keywords and patchwork do better": drop[["list of keywords", "patchwork"]].max() < -0.5,
+    "length is the clearest bias": groups.loc[("length", "long"), "low"] > 0.1
+    and groups.loc[("length", "short"), "high"] < -0.1,
+    "girls gain a little": 0 < groups.loc[("gender", "Female"), "low"] < 0.1
+    and groups.loc["gender", "difference"].abs().max() < 0.1,
+    "income shows none": groups.loc["ses", "difference"].abs().max() < 0.03,
+    "grade 8 loses": groups.loc[("grade", "8"), "high"] < 0,
+    "the patchwork gets through": caught["patchwork"] < 0.5,
+    "the rest are mostly caught": caught.drop("patchwork").min() >= 0.8 and false_alarms <= 0.05,
+}
