@@ -53,7 +53,12 @@ def test_cells_run_in_other_processes():
 def test_cells_run_on_a_dask_cluster():
     from distributed import LocalCluster, get_worker
 
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    settings = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "processes": False,
+        "protocol": "tcp",
+    }
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster:
         table = run(
             lambda **_: [{"worker": get_worker().name}], "--dask", cluster.scheduler_address
