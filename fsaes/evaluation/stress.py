@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -43,10 +44,14 @@ def fill(supply: NDArray, n_words: int) -> str:
     return " ".join(supply[: so_far.searchsorted(n_words) + 1])
 
 
+@cache
+def foreign_essays() -> list[str]:
+    return files(__package__).joinpath("other_languages.txt").read_text("utf-8").split("\n\n")
+
+
 def foreign(n_words: int, rng: np.random.Generator) -> str:
     """Return sentences of a model-written essay in German, Spanish, French or Dutch."""
-    essays = files(__package__).joinpath("other_languages.txt").read_text("utf-8").split("\n\n")
-    return fill(rng.permutation(sentences(" ".join(rng.choice(essays).split()))), n_words)
+    return fill(rng.permutation(sentences(" ".join(rng.choice(foreign_essays()).split()))), n_words)
 
 
 def fake_answers(

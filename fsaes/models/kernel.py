@@ -155,9 +155,8 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         similarity = {name: similarities.between(name, marked, marked) for name in marked}
         indices = {name: similarities.index({name: 1}, marked) for name in INDICES}
         self.kind_, self.slopes_, self.weights_ = fit_priors(similarity, indices, y, likely)
-        guess = similarities.index(self.slopes_, marked)
-        self.marked_guess_ = guess.mean()
-        self.process_ = GaussianProcess(similarity, self.weights_, y - guess + guess.mean())
+        self.marked_guess_ = similarities.index(self.slopes_, marked).mean()
+        self.process_ = GaussianProcess(similarity, self.weights_, y - self._first_guess(marked))
 
     def _first_guess(self, views: Views) -> NDArray:
         return self.similarities_.index(self.slopes_, views) - self.marked_guess_
