@@ -23,7 +23,7 @@ Batch = dict[str, Tensor]
 
 
 class BertScorer(Baseline):
-    """Fine-tune all of BERT to name the mark. The defaults are the paper's; it needs about 3 GB."""
+    """Fine-tune all of BERT to name the mark. The defaults are the paper's."""
 
     def __init__(
         self,
