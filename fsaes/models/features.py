@@ -1,17 +1,18 @@
 """What can be counted in a text without a neural network."""
 
-import re
 from functools import lru_cache
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
-from wordfreq import zipf_frequency
+from wordfreq import available_languages, zipf_frequency
 
-WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
-SENTENCE_END = re.compile(r"[.!?]+")
-STRAY_SPACING = re.compile(r" [,.]|[,.][^\W\d]")  # as in "this ,that"
+# Unlike re, regex keeps accents and Indic vowel signs in their word.
+WORD = regex.compile(r"\w+(?:['\u2019]\w+)*")
+SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}+")
+STRAY_SPACING = regex.compile(r" [,.]|[,.][^\W\d]")  # as in "this ,that"
 
 # On wordfreq's Zipf scale, 3 is once in a million words and 4 is ten times that.
 MISSPELT_BELOW = 2.7
@@ -19,6 +20,14 @@ LONG_WORD = 7
 
 # Hashing needs no vocabulary. No norm and no IDF: holding more of the right n-grams should count.
 HASHED = {"n_features": 2**18, "binary": True, "norm": None, "alternate_sign": False}
+
+UNSPACED = {"zh", "ja", "ko"}  # wordfreq needs a segmenter to find their words
+
+
+def check_language(language: str) -> None:
+    known = sorted(set(available_languages()) - UNSPACED)
+    if language not in known:
+        raise ValueError(f"The language {language!r} is not known. Give one of: {' '.join(known)}.")
 
 
 def words(text: str) -> list[str]:
@@ -56,7 +65,9 @@ def writing_measures(text: str, language: str) -> dict[str, float]:
 
 def word_ngrams(texts: list[str]) -> csr_matrix:
     """Return which words and word pairs each text holds."""
-    hasher = HashingVectorizer(token_pattern=WORD.pattern, ngram_range=(1, 2), **HASHED)
+    hasher = HashingVectorizer(
+        tokenizer=WORD.findall, token_pattern=None, ngram_range=(1, 2), **HASHED
+    )
     return hasher.transform(texts)
 
 

@@ -37,10 +37,8 @@ def stack(similarity: dict[str, NDArray], names: Iterable[str], n: int) -> NDArr
     return np.stack([np.eye(n) if name == "noise" else similarity[name] for name in names])
 
 
-def prior_loss(similarity: dict[str, NDArray], prior: dict[str, float], y: NDArray) -> float:
-    """Return how surprising standardised marks y are, with the prior's own weights."""
-    start = np.log(list(prior.values()))
-    return loss(start, start, stack(similarity, prior, len(y)), y)[0]
+def covariance(similarity: dict[str, NDArray], weights: dict[str, float], n: int) -> NDArray:
+    return np.tensordot(list(weights.values()), stack(similarity, weights, n), 1)
 
 
 def fit_weights(
@@ -60,7 +58,7 @@ class GaussianProcess:
         self, similarity: dict[str, NDArray], weights: dict[str, float], y: NDArray
     ) -> None:
         self.weights = weights
-        mixed = np.tensordot(list(weights.values()), stack(similarity, weights, len(y)), 1)
+        mixed = covariance(similarity, weights, len(y))
         self.inverse = np.linalg.inv(mixed + OFFSET)
         self.alpha = self.inverse @ y  # how much resembling each marked answer is worth
 

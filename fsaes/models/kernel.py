@@ -1,7 +1,7 @@
 """The default scorer: a first guess, corrected by an answer's similarity to the marked answers."""
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from fsaes.models.scale import Stretch, levels_within, scale_levels, snap
 from fsaes.models.similarity import INDICES, Similarities, Views, select
 
 COVERAGE = 0.8
+TUNED_SHARE = 0.5
 
 
 class FewShotScorer(RegressorMixin, BaseEstimator):
@@ -32,11 +33,15 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
     scale : every score allowed. By default, the marks' range in the largest step that fits them.
     encoder : the name of a model on huggingface.co, or its folder.
     language : the wordfreq code of the answers' language, for spelling and rare words.
+    finetune : also tune the encoder on the marks, and average its estimates in. This takes minutes,
+        and is for hundreds of marked short answers. `left_out_` and `std` leave it out of account.
+    random_state : matters only with `finetune`.
     device : "auto" takes a CUDA GPU when there is one.
     progress : show a progress bar while reading.
 
     Attributes
     ----------
+    texts_, marks_ : the class, with NaN where an answer is not marked.
     levels_ : the scores allowed.
     kind_ : "essays" or "short answers": the kind of prior that explained the marks best.
     slopes_ : how far each index moves the first guess, in standard deviations of the marks.
@@ -57,34 +62,45 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         scale: ArrayLike | None = None,
         encoder: str = MINILM,
         language: str = "en",
+        finetune: bool = False,
+        random_state: int = 0,
         device: str = "auto",
         progress: bool = False,
     ) -> None:
         self.scale = scale
         self.encoder = encoder
         self.language = language
+        self.finetune = finetune
+        self.random_state = random_state
         self.device = device
         self.progress = progress
 
     def fit(self, texts: Iterable[str], scores: ArrayLike) -> Self:
         texts = as_texts(texts)
-        all_marks = as_marks(scores, texts)
-        self.levels_ = scale_levels(all_marks, self.scale)
-
+        scale_levels(as_marks(scores, texts), self.scale)  # refuse bad marks before the slow part
+        self.similarities_ = Similarities(self.encoder, self.language, self.device, self.progress)
         # An empty answer says nothing about what good writing looks like.
-        written = np.flatnonzero(is_written(texts))
-        texts = [texts[i] for i in written]
-        marked = np.flatnonzero(~np.isnan(all_marks[written]))
-        marks = all_marks[written][marked]
+        self.texts_, self.written_ = texts, np.flatnonzero(is_written(texts))
+        written = [texts[position] for position in self.written_]
+        self.views_, self.likely_ = self.similarities_.fit_views(written), likely_kind(written)
+        return self.remark(scores)
+
+    def remark(self, scores: ArrayLike) -> Self:
+        """Fit the same class to other marks, without reading it again."""
+        check_is_fitted(self, "views_")
+        all_marks = as_marks(scores, self.texts_)
+        self.levels_, self.marks_ = scale_levels(all_marks, self.scale), all_marks
+        marked = np.flatnonzero(~np.isnan(all_marks[self.written_]))
+        positions = self.written_[marked]
+        texts, marks = [self.texts_[position] for position in positions], all_marks[positions]
         self.mark_mean_, self.mark_std_ = marks.mean(), marks.std()
 
-        self.similarities_ = Similarities(self.encoder, self.language, self.device, self.progress)
-        views = self.similarities_.fit_views(texts)
-        self.references_ = select(views, marked)
+        self.references_ = select(self.views_, marked)
         y = (marks - self.mark_mean_) / self.mark_std_
-        self._fit_process(y, likely_kind(texts))
+        self._fit_process(y)
+        self.tuned_ = self._tune(texts, y) if self.finetune else None
 
-        estimates, std, _ = self._estimate(views)
+        estimates, std, _ = self._estimate(self.views_)
         # Treat the marked answers as if they, too, were new.
         estimates[marked] = self._first_guess(self.references_) + self.process_.left_out_mean
         std[marked] = self.process_.left_out_std
@@ -92,6 +108,9 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         spread = self.mark_std_ * np.sqrt(estimates.var() + np.mean(std**2))
         estimates = self._in_points(estimates)
         self.stretch_ = Stretch.fit(estimates, spread)
+        if self.kind_ == "short answers":
+            # Their estimates rest on the marks, and so shrink toward the marks' mean.
+            self.stretch_ = Stretch(self.mark_mean_, self.stretch_.factor)
 
         self.left_out_ = pd.DataFrame(
             {
@@ -99,10 +118,9 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
                 "score": snap(self.stretch_(estimates[marked]), self.levels_),
                 "surprise": self.process_.alpha * self.process_.left_out_std,
             },
-            index=written[marked],
+            index=positions,
         )
-        same_text = pd.Series(marks).groupby(np.array(texts, dtype=object)[marked])
-        self.known_marks_ = same_text.mean().to_dict()
+        self.known_marks_ = pd.Series(marks).groupby(np.array(texts, dtype=object)).mean().to_dict()
         return self
 
     def predict(self, texts: Iterable[str]) -> NDArray:
@@ -113,8 +131,8 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         """Return the encoder's embedding of each text."""
         return get_encoder(self.encoder, self.device).embed(as_texts(texts), self.progress)
 
-    def explain(self, texts: Iterable[str]) -> pd.DataFrame:
-        """Return one row for each text, with its score and what stands behind it.
+    def explain(self, texts: Iterable[str] | None = None) -> pd.DataFrame:
+        """Return each text's score and what stands behind it. By default, the texts are `fit`'s.
 
         score : as `predict` gives it. An empty answer gets the lowest score.
         low, high : the scores between which the teacher's mark should fall four times in five.
@@ -124,8 +142,23 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         empty : whether the answer has no letter or digit.
         """
         check_is_fitted(self, "known_marks_")
-        texts = as_texts(texts)
-        estimate, std, to_marked = self._estimate(self.similarities_.views(texts))
+        if texts is None:
+            written = [self.texts_[position] for position in self.written_]
+            table = self._explain(written, self.views_).set_axis(self.written_)
+            table, texts = table.reindex(range(len(self.texts_))), self.texts_
+        else:
+            texts = as_texts(texts)
+            table = self._explain(texts, self.similarities_.views(texts))
+        table["empty"] = ~is_written(texts)
+        table.loc[table["empty"], ["score", "low", "high", "estimate"]] = self.levels_[0]
+        table.loc[table["empty"], ["std", "nearest"]] = 0, self.left_out_["mark"].idxmin()
+        table["doubt"] = np.hypot(table["std"], table["estimate"] - table["score"])
+        return table.astype({"nearest": int})
+
+    def _explain(self, texts: list[str], views: Views) -> pd.DataFrame:
+        estimate, std, to_marked = self._estimate(views)
+        if self.tuned_:
+            estimate += TUNED_SHARE * (self.tuned_.predict(texts) - estimate)
         estimate, std = self._in_points(estimate), self.mark_std_ * std
 
         # The same words get the same mark as the teacher gave them.
@@ -135,7 +168,7 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         low, high = levels_within(estimate - reach, estimate + reach, self.levels_)
         # Squared distance is to_self - 2 to_marked + this, and to_self cannot change the order.
         marked_to_self = self.similarities_.to_self(self.weights_, self.references_)
-        table = pd.DataFrame(
+        return pd.DataFrame(
             {
                 "score": score,
                 "low": np.minimum(low, score),
@@ -143,18 +176,19 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
                 "estimate": estimate,
                 "std": std,
                 "nearest": self.left_out_.index[(marked_to_self - 2 * to_marked).argmin(axis=1)],
-                "empty": ~is_written(texts),
             }
         )
-        table.loc[table["empty"], ["score", "low", "high", "estimate"]] = self.levels_[0]
-        doubt = np.hypot(std, table["estimate"] - table["score"])
-        return table.assign(doubt=doubt.mask(table["empty"], 0))
 
-    def _fit_process(self, y: NDArray, likely: str) -> None:
+    def _tune(self, texts: list[str], y: NDArray) -> Any:
+        from fsaes.models.regressor import TunedRegressor  # here, because it imports PyTorch
+
+        return TunedRegressor(texts, y, self.encoder, self.device, self.random_state)
+
+    def _fit_process(self, y: NDArray) -> None:
         marked, similarities = self.references_, self.similarities_
         similarity = {name: similarities.between(name, marked, marked) for name in marked}
         indices = {name: similarities.index({name: 1}, marked) for name in INDICES}
-        self.kind_, self.slopes_, self.weights_ = fit_priors(similarity, indices, y, likely)
+        self.kind_, self.slopes_, self.weights_ = fit_priors(similarity, indices, y, self.likely_)
         self.marked_guess_ = similarities.index(self.slopes_, marked).mean()
         self.process_ = GaussianProcess(similarity, self.weights_, y - self._first_guess(marked))
 

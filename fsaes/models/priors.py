@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from fsaes.models.features import word_counts
-from fsaes.models.gaussian import fit_weights, prior_loss
+from fsaes.models.gaussian import OFFSET, covariance, fit_weights
 
 Weights = dict[str, float]
 
@@ -20,16 +20,20 @@ class Prior(NamedTuple):
     weights: Weights  # the share of the marks' variance that each similarity explains besides
 
 
-# Some markers of essays reward how much is said, and some how well. Short answers are about what.
+# Some markers of essays reward how much is said, and some how well. Some questions reward
+# making many of the usual points, and some one particular point.
 PRIORS = [
     Prior("essays", "amount", 0.78,
           {"amount": 0.03, "language": 0.02, "embedding": 0.03, "characters": 0.04, "noise": 0.28}),
     Prior("essays", "language", 0.62,
           {"amount": 0.03, "language": 0.03, "style": 0.04, "embedding": 0.04, "characters": 0.06,
            "noise": 0.45}),
-    Prior("short answers", "content", 0.5,
-          {"amount": 0.03, "content": 0.04, "embedding": 0.2, "characters": 0.3, "words": 0.1,
+    Prior("short answers", "content", 0.6,
+          {"amount": 0.03, "content": 0.04, "embedding": 0.15, "characters": 0.25, "words": 0.1,
            "noise": 0.2}),
+    Prior("short answers", "content", 0.3,
+          {"amount": 0.03, "content": 0.04, "embedding": 0.3, "characters": 0.4, "words": 0.1,
+           "noise": 0.15}),
 ]  # fmt: skip
 ESSAY_WORDS = 75
 
@@ -73,8 +77,9 @@ def fit_priors(
         # Marks picked from far and wide spread more than the class's, and so does their index.
         slope = prior.slope / max(index.std(), 1)
         guess = slope * (index - index.mean())
+        inverse = np.linalg.inv(covariance(similarity, prior.weights, len(y)) + OFFSET)
         surprise = {
-            direction: cost + prior_loss(similarity, prior.weights, y - direction * guess)
+            direction: cost + (y - direction * guess) @ inverse @ (y - direction * guess) / 2
             for direction, cost in DIRECTION_COST.items()
         }
         direction = min(surprise, key=surprise.__getitem__)

@@ -29,6 +29,10 @@ INDICES = {
 }  # fmt: skip
 STYLE = ["word frequency", "misspelling rate", "capitals", "stray spacing", "familiar phrasing"]
 
+# These compare an answer with its class. They count nothing among three answers, half among eight.
+AGAINST_CLASS = ["shared runs", "familiar phrasing", "typical meaning"]
+TOO_FEW, HALF_AFTER = 3, 5
+
 
 def select(views: Views, rows: NDArray) -> Views:
     return {name: view[rows] for name, view in views.items()}
@@ -42,6 +46,7 @@ class Similarities:
     """
 
     def __init__(self, encoder: str, language: str, device: str, progress: bool) -> None:
+        features.check_language(language)
         self.encoder, self.language = encoder, language
         self.device, self.progress = device, progress
 
@@ -121,6 +126,8 @@ class Similarities:
 
     def _summaries(self, measures: pd.DataFrame) -> Views:
         standard = self.scaler.transform(measures).clip(-OUTLIER, OUTLIER)
+        enough = max(len(self.usage["words"].members) - TOO_FEW, 0)
+        standard[AGAINST_CLASS] *= enough / (enough + HALF_AFTER)
         views = {"style": standard[STYLE].to_numpy()}
         for name, signs in INDICES.items():
             views[name] = standard[list(signs)].to_numpy() @ np.c_[list(signs.values())]

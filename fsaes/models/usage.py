@@ -22,17 +22,19 @@ class Usage:
         self.members = {wording(text): row for row, text in enumerate(texts)}
         self.counts = has_ngram[list(self.members.values())].getnnz(axis=0)
 
-    def others(self, texts: list[str], has_ngram: csr_matrix) -> csr_matrix:
-        """Return how many answers hold each of these texts' n-grams, besides the text itself."""
-        is_member = [wording(text) in self.members for text in texts]
-        others = has_ngram.copy()
-        others.data = self.counts[others.indices] - np.repeat(is_member, others.getnnz(axis=1))
-        return others
-
     def total(
         self, texts: list[str], has_ngram: csr_matrix, worth: Callable[[NDArray], NDArray]
     ) -> NDArray:
-        """Add up worth(the share of the class that uses it) over each text's n-grams."""
-        shares = self.others(texts, has_ngram)
-        shares.data = worth((shares.data - COINCIDENCE).clip(min=0) / len(self.members))
-        return np.asarray(shares.sum(axis=1)).ravel()
+        """Add up worth(the share of the other pupils who use it) over each text's n-grams."""
+        n = len(self.members)
+        users = np.arange(n + 1)
+        everyone, all_but_one = (
+            worth((count - COINCIDENCE).clip(min=0) / n) for count in [users, users - 1]
+        )
+        # A newcomer is compared with one pupil fewer too, on average over which one is left out.
+        # In a small class, it would otherwise seem to share far more than the members do.
+        newcomer = everyone + users / n * (all_but_one - everyone)
+        is_member = [wording(text) in self.members for text in texts]
+        return np.where(
+            is_member, has_ngram @ all_but_one[self.counts], has_ngram @ newcomer[self.counts]
+        )

@@ -5,10 +5,12 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from fsaes import FewShotScorer, LengthScorer, metrics, pick
 from fsaes.evaluation.protocols import compare, draw_classes, fit_and_test
+from fsaes.models import kernel
 
 
 def fit_twenty(table, **options):
@@ -59,6 +61,41 @@ def test_a_scale_on_which_one_is_best_works_as_well(kind, request):
         for scores in [upward.predict(table["text"]), 6 - downward.predict(table["text"])]
     )
     assert down > up - 0.1
+
+
+def test_finetuning_averages_in_an_encoder_that_has_learnt_the_marks(answers):
+    train, test = answers.head(70), answers.tail(30)
+    plain, tuned = (
+        FewShotScorer(finetune=finetune).fit(train["text"], train["score"])
+        for finetune in [False, True]
+    )
+    own = tuned.tuned_.predict(test["text"].tolist())
+    assert np.corrcoef(own, test["score"])[0, 1] > 0.4
+    moved = tuned.explain(test["text"])["estimate"] - plain.explain(test["text"])["estimate"]
+    toward = tuned._in_points(own) - plain.explain(test["text"])["estimate"]
+    np.testing.assert_allclose(moved, kernel.TUNED_SHARE * toward, atol=1e-4)
+
+
+def test_three_essays_alone_do_not_make_every_newcomer_look_strong(essays):
+    gaps = []
+    for seed in range(10):
+        three = essays[essays["score"].isin([1, 3, 5])].groupby("score").sample(random_state=seed)
+        predicted = FewShotScorer().fit(three["text"], three["score"]).predict(essays["text"])
+        gaps.append(predicted.mean() - essays["score"].mean())
+    assert abs(np.mean(gaps)) < 0.4
+
+
+def test_new_marks_on_a_class_that_was_read_equal_a_fresh_fit(answers):
+    answers.loc[[0, 50], "text"] = ""
+    marks = answers["score"].where(answers.index > 70)
+    fresh = FewShotScorer().fit(answers["text"], marks).explain(answers["text"])
+    pd.testing.assert_frame_equal(fit_twenty(answers).remark(marks).explain(), fresh)
+
+
+@pytest.mark.parametrize("language", ["English", "xx", "zh"])
+def test_an_unknown_language_lists_the_known_ones(answers, language):
+    with pytest.raises(ValueError, match=r"not known.* de el en es "):
+        fit_twenty(answers, language=language)
 
 
 def test_spacing_at_the_end_changes_no_estimate(answers):

@@ -75,9 +75,13 @@ def test_usage_counts_other_pupils_and_a_copy_is_no_other_pupil():
     texts = ["cold glass", "cold air", "cold water", "warm air", "Cold  glass!"]
     usage = Usage(texts, features.word_ngrams(texts))
     asked = ["cold glass", "cold air", "air"]
-    others = usage.others(asked, features.word_ngrams(asked))
-    assert [sorted(row.data) for row in others] == [[0, 0, 2], [0, 1, 2], [2]]
-    assert usage.total(asked, features.word_ngrams(asked), np.abs).tolist() == [0.25] * 3
+    # Two of the four use "air". Leaving one pupil out leaves both of them half of the time.
+    assert usage.total(asked, features.word_ngrams(asked), np.abs).tolist() == [0.25, 0.25, 0.125]
+
+
+def test_words_keep_their_accents_and_vowel_signs():
+    assert features.words("हिन्दी cafe\u0301") == ["हिन्दी", "cafe\u0301"]
+    assert features.writing_measures("यह है। वह है।", "hi")["sentences"] == 2**0.5
 
 
 def test_character_ngrams_are_the_plain_binary_ones():
