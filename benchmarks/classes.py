@@ -13,7 +13,7 @@ from asap import EVERY_PROMPT, load
 from recording import Row, command_line, run
 
 from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, metrics, pick
-from fsaes.classroom.summary import expected_qwk
+from fsaes.classroom.agreement import expected_qwk
 from fsaes.evaluation.audit import thresholds
 from fsaes.evaluation.protocols import draw_classes, fit_and_test
 

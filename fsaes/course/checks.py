@@ -56,6 +56,8 @@ def as_array(value: Any) -> np.ndarray:
 
 def matches(result: Any, expected: Any) -> bool:
     try:
+        if np.asarray(expected).dtype.kind == "U":
+            return np.array_equal(result, expected)
         got, wanted = as_array(result), as_array(expected)
     except Exception:  # a student's function can return anything at all
         return False

@@ -29,6 +29,11 @@ def quietly() -> Iterator[None]:
 
 def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Return load(name, **options), for a model's name on huggingface.co or its folder."""
+    if (
+        name in [known.split("/")[1] for known in [MINILM, MULTILINGUAL]]
+        and not Path(name).exists()
+    ):
+        name = f"sentence-transformers/{name}"  # as that library lets one write them
     try:
         with quietly():
             return load(name, local_files_only=True, **options)

@@ -20,6 +20,7 @@ from fsaes.models.similarity import INDICES, Similarities, Views, select
 
 COVERAGE = 0.8
 TUNED_SHARE = 0.5
+MAX_MARKS = 2000  # more are sampled: the cost grows with the cube of their number
 
 
 class FewShotScorer(RegressorMixin, BaseEstimator):
@@ -35,7 +36,7 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
     language : the wordfreq code of the answers' language, for spelling and rare words.
     finetune : also tune the encoder on the marks, and average its estimates in. This takes minutes,
         and is for hundreds of marked short answers. `left_out_` and `std` leave it out of account.
-    random_state : matters only with `finetune`.
+    random_state : matters only with `finetune`, or with more than 2,000 marks.
     device : "auto" takes a CUDA GPU when there is one.
     progress : show a progress bar while reading.
 
@@ -91,6 +92,9 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         all_marks = as_marks(scores, self.texts_)
         self.levels_, self.marks_ = scale_levels(all_marks, self.scale), all_marks
         marked = np.flatnonzero(~np.isnan(all_marks[self.written_]))
+        if len(marked) > MAX_MARKS:
+            rng = np.random.default_rng(self.random_state)
+            marked = np.sort(rng.choice(marked, MAX_MARKS, replace=False))
         positions = self.written_[marked]
         texts, marks = [self.texts_[position] for position in positions], all_marks[positions]
         self.mark_mean_, self.mark_std_ = marks.mean(), marks.std()
@@ -104,6 +108,7 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         # Treat the marked answers as if they, too, were new.
         estimates[marked] = self._first_guess(self.references_) + self.process_.left_out_mean
         std[marked] = self.process_.left_out_std
+        self.usual_std_ = self.mark_std_ * np.median(std)
         # The marks' own spread would mislead where a teacher chose one example of each score.
         spread = self.mark_std_ * np.sqrt(estimates.var() + np.mean(std**2))
         estimates = self._in_points(estimates)
@@ -151,9 +156,27 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
             table = self._explain(texts, self.similarities_.views(texts))
         table["empty"] = ~is_written(texts)
         table.loc[table["empty"], ["score", "low", "high", "estimate"]] = self.levels_[0]
-        table.loc[table["empty"], ["std", "nearest"]] = 0, self.left_out_["mark"].idxmin()
+        table.loc[table["empty"], "std"] = 0
+        table["nearest"] = table["nearest"].mask(table["empty"], self.left_out_["mark"].idxmin())
         table["doubt"] = np.hypot(table["std"], table["estimate"] - table["score"])
         return table.astype({"nearest": int})
+
+    def nearest_marked(self, texts: Iterable[str] | None = None, n: int = 3) -> NDArray:
+        """Return, like `explain`'s `nearest`, each text's n most similar marked answers."""
+        check_is_fitted(self, "known_marks_")
+        views = self.views_ if texts is None else self.similarities_.views(as_texts(texts))
+        nearest = self._nearest(self.similarities_.mixed(self.weights_, views, self.references_), n)
+        if texts is None:  # an empty answer has no view, and none is near it
+            every = np.full((len(self.texts_), nearest.shape[1]), self.left_out_["mark"].idxmin())
+            every[self.written_] = nearest
+            return every
+        return nearest
+
+    def _nearest(self, to_marked: NDArray, n: int) -> NDArray:
+        # Squared distance is to_self - 2 to_marked + this, and to_self cannot change the order.
+        marked_to_self = self.similarities_.to_self(self.weights_, self.references_)
+        order = (marked_to_self - 2 * to_marked).argsort(axis=1, kind="stable")[:, :n]
+        return self.left_out_.index.to_numpy()[order]
 
     def _explain(self, texts: list[str], views: Views) -> pd.DataFrame:
         estimate, std, to_marked = self._estimate(views)
@@ -166,8 +189,6 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
         score = snap(np.where(np.isnan(known), self.stretch_(estimate), known), self.levels_)
         reach = norm.ppf(0.5 + COVERAGE / 2) * std
         low, high = levels_within(estimate - reach, estimate + reach, self.levels_)
-        # Squared distance is to_self - 2 to_marked + this, and to_self cannot change the order.
-        marked_to_self = self.similarities_.to_self(self.weights_, self.references_)
         return pd.DataFrame(
             {
                 "score": score,
@@ -175,7 +196,7 @@ class FewShotScorer(RegressorMixin, BaseEstimator):
                 "high": np.maximum(high, score),
                 "estimate": estimate,
                 "std": std,
-                "nearest": self.left_out_.index[(marked_to_self - 2 * to_marked).argmin(axis=1)],
+                "nearest": self._nearest(to_marked, 1)[:, 0],
             }
         )
 

@@ -371,7 +371,7 @@ plt.show()
 # | Bexte et al. | [06 S-BERT](06_sbert_nearest_references.ipynb) | Can we score by looking up? |
 # | Beyond them | [07 Beyond neighbours](07_beyond_neighbours.ipynb) | Why does this scorer work? |
 # | | [08 Can you trust it?](08_can_you_trust_it.ipynb) | How, and whom, does it fail? |
-# | | 09 Score your own class | What does it take in practice? |
+# | | [09 Score your own class](09_score_your_own_class.ipynb) | What does it take in practice? |
 #
 # ## Take-aways
 #

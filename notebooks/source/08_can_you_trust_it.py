@@ -416,7 +416,8 @@ plt.show()
 # - `docs/results.md`, which sets our figures beside both papers', with a verdict on each claim.
 # - RSMTool's documentation, *Evaluation metrics*, for the thresholds and further tests of fairness.
 #
-# Back: [07 Beyond nearest neighbours](07_beyond_neighbours.ipynb)
+# Back: [07 Beyond nearest neighbours](07_beyond_neighbours.ipynb) ·
+# Next: [09 Score your own class](09_score_your_own_class.ipynb)
 
 # %% tags=["regression"]
 mean_score = attacked.groupby("kind")["score"].mean()

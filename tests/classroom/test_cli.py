@@ -12,28 +12,6 @@ from fsaes.evaluation.stress import fake_answers
 ADDED = ["fsaes_score", "fsaes_low", "fsaes_high", "fsaes_nearest", "fsaes_review"]
 
 
-@pytest.fixture
-def table(answers):
-    """A class whose first twenty answers are marked."""
-    marks = answers["score"].map("{:g}".format).where(answers.index < 20, "")
-    return answers.assign(score=marks)
-
-
-@pytest.fixture
-def fsaes(tmp_path, monkeypatch, capsys):
-    """Run the command on a table saved as class.csv. Return its status and all that it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(arguments, table, **saving):
-        table.to_csv("class.csv", index=False, **saving)
-        before = Path("class.csv").read_bytes()
-        status = main(arguments.split())
-        assert Path("class.csv").read_bytes() == before
-        return status, " ".join("".join(capsys.readouterr()).split())
-
-    return run
-
-
 def output(name="out.csv", **options):
     return pd.read_csv(name, dtype=str, na_filter=False, **options)
 
@@ -163,10 +141,20 @@ def test_marks_that_teach_nothing(fsaes, table, marks, message):
         ("score class.csv --out class.csv --overwrite", "is the input file"),
         ("pick class.csv --out ./class.csv --overwrite", "is the input file"),
         ("score class.csv --out nowhere/out.csv", "no folder nowhere"),
-        ("score class.csv --out out.xlsx", "ending in .csv"),
+        ("score class.csv --out out.pdf", "ending in .csv"),
         ("score class.csv --out out.csv --score grade", "no column named 'grade'"),
         ("score class.csv --out out.csv --id name", "with --id"),
         ("score class.csv --out out.csv --scale 7,8", "row 2: the mark"),
+        ("score class.csv --out out.csv --report out.txt", "ending in .html"),
+        ("score class.csv --out out.csv --save out.csv", "different files"),
+        ("score class.csv --out out.csv --save class.csv --overwrite", "is the input file"),
+        ("score class.csv --out out.csv --model nothing.json", "no saved scorer at nothing.json"),
+        ("score class.csv --out out.csv --model class.csv", "not a scorer"),
+        ("score class.csv --out out.csv --model m.json --scale 1,2", "has its own --scale"),
+        ("score class.csv --out out.csv --language German", "Give one of: ar bg"),
+        ("score class.csv --out out.csv --encoder ./nowhere", "no model in the folder"),
+        ("score class.csv --out out.csv --scale 5:1", "must rise"),
+        ("score class.csv --out out.csv --scale A,B,a", "each possible score once"),
         ("pick class.csv -n 500", "at most 80"),
     ],
 )

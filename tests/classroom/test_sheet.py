@@ -4,8 +4,9 @@ import io
 import numpy as np
 import pytest
 
-from fsaes.classroom.answers import read_answers
-from fsaes.classroom.sheet import guard, read_sheet, unguard
+from fsaes.classroom import read_class
+from fsaes.classroom.files import write_sheet
+from fsaes.classroom.files.delimited import guard, unguard
 
 TEXTS = ['The café was "cold",\nit\u2019s true; £5', "None", "N/A", "NA"]
 
@@ -17,10 +18,10 @@ def as_csv(separator=",", header=("id", "text", "score"), half="2.5", end="\n"):
     return file.getvalue()
 
 
-def read(tmp_path, content, text="text"):
+def read(tmp_path, content, **options):
     file = tmp_path / "class.csv"
     file.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_answers(read_sheet(file, text), text, None, None)
+    return read_class(file, **options)
 
 
 ORDINARY = {
@@ -32,6 +33,7 @@ ORDINARY = {
     "letter case and spaces": as_csv(header=["ID", " Text\u00a0", "SCORE"], half=" 2.50 "),
     "line break in a header": as_csv(header=["id", "text\n", "score"]),
     "title rows": "Year 9,,\nExported,today,\n\n" + as_csv(),
+    "full-width digits": as_csv(half="\uff12.\uff15"),
     "blank rows": as_csv() + ",,\n\n",
     "no last line end": as_csv().rstrip(),
 }
@@ -48,10 +50,9 @@ def test_ordinary_files_read_as_the_clean_one(tmp_path, name):
 
 @pytest.mark.parametrize("name", ORDINARY)
 def test_what_is_written_reads_back_the_same(tmp_path, name):
-    read(tmp_path, ORDINARY[name])
-    sheet = read_sheet(tmp_path / "class.csv", "text")
-    sheet.write(tmp_path / "out.csv")
-    again = read_sheet(tmp_path / "out.csv", "text")
+    sheet = read(tmp_path, ORDINARY[name]).sheet
+    write_sheet(sheet, tmp_path / "out.csv")
+    again = read_class(tmp_path / "out.csv").sheet
     assert (again.rows, again.separator) == (sheet.rows, sheet.separator)
     assert again.encoding == sheet.encoding
 
@@ -72,8 +73,14 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
     assert answers.names == ["row 3", "row 5", "b"]
 
 
+def test_of_two_header_rows_the_one_with_the_names_counts(tmp_path):
+    assert read(tmp_path, "Pupil,Question 1,Question 1\nid,text,score\na,Yes,1\n").texts == ["Yes"]
+
+
 def test_a_very_long_answer_is_whole(tmp_path):
-    assert read(tmp_path, f"text\n{'word ' * 40_000}\n").texts == ["word " * 40_000]
+    assert read(tmp_path, f"text\n{'understanding ' * 20_000}\n").texts == [
+        "understanding " * 20_000
+    ]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +88,7 @@ def test_a_very_long_answer_is_whole(tmp_path):
     [
         ("", "is empty"),
         ("text,score\n", "no answers"),
-        ("name;essay\na;b\n", "no column named 'text'.*'name', 'essay'.*--text"),
+        ("name;essay\na;b\n", "no column named 'text'.*1 'name', 2 'essay'.*--text"),
         ("text,score,Score\na,1,2\n", "row 1: 2 columns are named 'score'"),
         ("text,score\nfine,1\nI got 3,4,\n", "row 3: it has 3 cells.*quotes"),
         ('text,score\nfine,1\n"open,2\nnext,3\n', "row 3: a quotation mark"),
@@ -102,10 +109,47 @@ def test_formulas_are_guarded_reversibly(cell):
     assert unguard(guard(cell)) == cell
 
 
-@pytest.mark.parametrize("cell", ["-1", "-0,5", "-", "", "'tis so", "a=b"])
+@pytest.mark.parametrize("cell", ["-1", "-0,5", "-", "-- / 5", "", "'tis so", "a=b"])
 def test_harmless_cells_are_left_alone(cell):
     assert guard(cell) == unguard(cell) == cell
 
 
 def test_marks_in_exponent_form_are_numbers(tmp_path):
     assert read(tmp_path, b"text,score\na,2.5E+00\nb,1e1\n").marks.tolist() == [2.5, 10]
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_the_same_files_are_read_by_shape_where_no_name_is_known(tmp_path, name):
+    sheet = read(tmp_path, ORDINARY[name]).sheet
+    sheet.header[:] = ["Nom", "Réponse", "Note"]
+    write_sheet(sheet, tmp_path / "out.csv")
+    assert read_class(tmp_path / "out.csv", text=2, score=3, id=1).texts == TEXTS
+
+
+def test_a_column_without_a_title_does_not_hide_the_header(tmp_path):
+    answers = read(tmp_path, ",Essay,Mark\nA,One two three four,1\nB,text,\nC,a b c d e f g,2\n")
+    assert answers.rows == [2, 3, 4]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_one_column_of_answers_with_commas_and_semicolons(tmp_path, separator):
+    texts = ["Yes, it does; often", "No, never", "Well, maybe"]
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows([["Why?"], *zip(texts)])
+    assert read(tmp_path, file.getvalue()).texts == texts
+
+
+def test_the_language_says_which_old_encoding_to_expect(tmp_path):
+    content = "text;score\nВода испаряется;1\n".encode("cp1251")  # noqa: RUF001
+    assert read(tmp_path, content, language="ru").texts == ["Вода испаряется"]
+
+
+@pytest.mark.parametrize("foot", [",,5", "Total,,5", "Overall average,,2.5", ",Total,5"])
+def test_a_totals_row_is_not_a_pupil(tmp_path, foot):
+    answers = read(tmp_path, f"id,text,score\na,one,2\nb,two,3\n{foot}\n")
+    assert answers.rows == [2, 3] and "row 4" in answers.notes[0]
+
+
+@pytest.mark.parametrize("foot", ["c,,0", "c,mean,2.5", "c,,", "c,total,5"])
+def test_a_last_pupil_is_not_a_total(tmp_path, foot):
+    assert read(tmp_path, f"id,text,score\na,one,2\nb,two,3\n{foot}\n").rows == [2, 3, 4]

@@ -88,6 +88,12 @@ SLIPS = [
     ("group_difference", "(z_machine - z_human)", "(machine - human)", "Standardise both"),
     ("group_difference", "[in_group]", "", "the group alone"),
     ("hand_over", "-doubt", "doubt", "least doubtful"),
+    ("read_marks", "np.nan)", "0)", "Zero is a mark"),
+    ("read_marks", '.replace(",", ".")', "", "decimal comma"),
+    ("stopping_point", "else 0", "else run", "starts the count again"),
+    ("stopping_point", ">=", ">", "exactly on the bar"),
+    ("fill_blanks", ":g", "", "not 2.0"),
+    ("fill_blanks", 'cell.replace("--", f"{score:g}")', 'f"{score:g}"', "Keep the total"),
 ]  # fmt: skip
 
 

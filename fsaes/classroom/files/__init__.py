@@ -1,0 +1,71 @@
+"""Any file that a teacher brings, as a sheet of text cells, and a sheet as a file again."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile
+
+from fsaes.classroom.files import delimited, documents, limits, workbook
+from fsaes.classroom.files.disk import check_output, replacing
+from fsaes.classroom.files.sheet import Sheet
+
+TABLES = [".csv", ".tsv", ".txt", ".xlsx"]
+OTHER_SPREADSHEETS = {".xls", ".xlsm", ".xlsb", ".ods", ".numbers"}
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def read_sheets(path: Path, names: Sequence[str] = ("text",), language: str = "en") -> list[Sheet]:
+    """Read every table in a file. A row that holds one of the column `names` is the header."""
+    if not path.exists():
+        raise FileNotFoundError(
+            f"There is no file {path}. Give a CSV or xlsx file, or a folder or zip of documents."
+        )
+    suffix = path.suffix.lower()
+    try:
+        if path.is_dir() or suffix == ".zip":
+            return read_collection(path, names, language)
+        limits.check_file(path)
+        if suffix in OTHER_SPREADSHEETS:
+            raise ValueError(f"{path} cannot be read. Save it as .xlsx, or as 'CSV UTF-8'.")
+        if suffix in documents.READERS and suffix not in TABLES:
+            raise ValueError(f"{path} is one document. Give the folder that holds the class's.")
+        if is_workbook(path):
+            return workbook.read(path, names)
+        return [delimited.read(path, names, language)]
+    except BadZipFile as error:
+        raise ValueError(
+            f"{path} is damaged, has a password, or is not really a {suffix} file. "
+            "Save or download it again."
+        ) from error
+    except PermissionError as error:
+        raise PermissionError(
+            f"{error.filename} cannot be read. If it is open in another program, close it."
+        ) from error
+
+
+def read_collection(path: Path, names: Sequence[str], language: str) -> list[Sheet]:
+    with documents.members(path) as members:
+        first = PurePosixPath(next(iter(members)))
+        if len(members) > 1 or first.suffix.lower() not in [".csv", ".tsv"]:
+            return [documents.read(path, members, language)]
+        with TemporaryDirectory() as folder:  # Google Forms zips its one table
+            table = Path(folder) / f"table{first.suffix}"
+            table.write_bytes(members[str(first)]())
+            return [delimited.read(table, names, language, shown_as=path)]
+
+
+def check_sheet_output(
+    sheet: Sheet, out: Path, overwrite: bool, inputs: Sequence[Path] = ()
+) -> None:
+    check_output(out, "--out", TABLES, [sheet.path, *inputs], overwrite)
+    if is_workbook(out):
+        workbook.check_fits(sheet)
+
+
+def write_sheet(sheet: Sheet, path: Path) -> None:
+    """Write all of the file or none of it, as xlsx or as text by its name."""
+    with replacing(path) as draft:
+        (workbook if is_workbook(path) else delimited).write(sheet, draft)

@@ -1,0 +1,137 @@
+import io
+import shutil
+from html import escape
+from pathlib import Path
+from textwrap import fill
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import docx
+import pandas as pd
+import pytest
+from docx.oxml import parse_xml
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from PIL import Image
+
+from fsaes.classroom import pick_file, read_class, score_file
+from fsaes.classroom.files import limits
+
+
+def write_docx(path, text):
+    document = docx.Document()
+    document.add_paragraph(text)
+    document.save(path)
+
+
+def write_pdf(path, text):
+    figure = Figure()
+    figure.text(0, 0, fill(text, 60, break_on_hyphens=False), parse_math=False)
+    with rc_context({"pdf.fonttype": 42}):
+        figure.savefig(path)
+
+
+WRITERS = {
+    ".txt": lambda path, text: path.write_text(text, encoding="utf-16"),
+    ".docx": write_docx,
+    ".PDF": write_pdf,
+    ".html": lambda path, text: path.write_text(
+        f"<title>Work</title><style>p {{}}</style><p>{escape(text)}</p>", encoding="utf-8"
+    ),
+}
+
+
+@pytest.fixture
+def folder(answers, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (work := Path("work")).mkdir()
+    for n, text in enumerate(answers["text"].head(16)):
+        suffix = list(WRITERS)[n % 4]
+        WRITERS[suffix](work / f"p{n:02}{suffix}", text)
+    (work / "__MACOSX").mkdir()
+    for litter in ["__MACOSX/p00.txt", "._p00.txt", ".DS_Store", "~$p01.docx"]:
+        (work / litter).write_bytes(b"\x00\x05")
+    return work
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_every_format_gives_its_text(folder, answers, zipped):
+    read = read_class(shutil.make_archive("work", "zip", ".", "work") if zipped else folder)
+    assert [text.split() for text in read.texts] == answers["text"].head(16).str.split().tolist()
+    assert read.names[:2] == ["p00.txt", "p01.docx"] and not read.missing
+
+
+def test_pick_writes_a_sheet_and_the_unreadable_are_never_scored(folder, answers):
+    Image.new("L", (40, 40)).save(folder / "scan.pdf")
+    Image.new("L", (40, 40)).save(photo := io.BytesIO(), "png")
+    document = docx.Document()
+    document.add_picture(photo)
+    document.save(folder / "pasted.docx")
+    (folder / "talk.pages").write_bytes(b"PK")
+    (folder / "torn.docx").write_bytes(b"PK\x03")
+    (folder / "zero.txt").touch()
+    assert "scan.pdf (it is a scan" in " ".join(pick_file(folder, 5).split())
+
+    sheet = pd.read_csv("work_to_mark.csv", dtype=str, na_filter=False)
+    sheet.loc[:9, "score"] = answers["score"].head(10).astype(str)
+    sheet.to_csv("marked.csv", index=False)
+    score_file("marked.csv", "out.csv", report="report.html")
+    score_file("marked.csv", "filled.csv", fill=True)
+    out, filled = (pd.read_csv(name, index_col="id") for name in ["out.csv", "filled.csv"])
+    unreadable = ["pasted.docx", "scan.pdf", "talk.pages", "torn.docx"]
+    assert out.index[out["fsaes_score"].isna()].tolist() == unreadable
+    assert filled.index[filled["score"].isna()].tolist() == unreadable
+    assert out["fsaes_review"][unreadable].str.startswith("unreadable").all()
+    assert out["fsaes_review"]["zero.txt"].startswith("empty answer")
+
+
+def test_a_word_file_is_read_with_its_tables_and_tracked_changes(tmp_path):
+    document = docx.Document()
+    w = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    paragraph = document.add_paragraph("Vapour ")._p
+    paragraph.append(parse_xml(f"<w:del {w}><w:r><w:delText>leaks</w:delText></w:r></w:del>"))
+    paragraph.append(parse_xml(f"<w:ins {w}><w:r><w:t>condenses</w:t></w:r></w:ins>"))
+    document.add_table(1, 1).cell(0, 0).text = "in a box"
+    document.save(tmp_path / "a.docx")
+    assert read_class(tmp_path).texts == ["Vapour condenses\nin a box"]
+
+
+def test_html_keeps_words_whole_and_paragraphs_apart(tmp_path):
+    (tmp_path / "a.html").write_text("<p>con<b>dens</b>es\nhere</p><p>1 &lt; 2<br>so</p>")
+    assert read_class(tmp_path).texts == ["condenses here\n1 < 2\nso"]
+
+
+def test_a_zip_of_one_table_is_that_table(tmp_path):
+    with ZipFile(tmp_path / "quiz.csv.zip", "w") as archive:
+        archive.writestr("quiz.csv", "text,score\nYes,1\n")
+    assert read_class(tmp_path / "quiz.csv.zip").marks.tolist() == [1]
+
+
+def test_too_many_answers_and_too_many_words_are_refused(tmp_path):
+    (file := tmp_path / "a.csv").write_text("text\n" + "yes\n" * 100_000)
+    assert len(read_class(file).texts) == 100_000
+    file.write_text("text\n" + "yes\n" * 100_001)
+    with pytest.raises(ValueError, match="limit of 100,000 answers"):
+        read_class(file)
+    file.write_text("text\nyes\n" + "a " * 20_001)
+    with pytest.raises(ValueError, match=r"row 3: the answer has 20,001 words.*20,000"):
+        read_class(file)
+
+
+def test_a_huge_file_is_refused(tmp_path):
+    with (tmp_path / "a.csv").open("wb") as file:
+        file.truncate(201 * 10**6)
+    with pytest.raises(ValueError, match="is 201 MB, and the limit is 200 MB"):
+        read_class(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.xlsx", "work/a.docx"])
+def test_a_file_that_is_huge_once_unzipped_is_refused(tmp_path, name):
+    (tmp_path / "work").mkdir()
+    with (
+        ZipFile(tmp_path / name, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("a.txt", "w") as member,
+    ):
+        for _ in range(limits.MAX_MEGABYTES + 1):
+            member.write(bytes(10**6))
+    with pytest.raises(ValueError, match="201 MB once unzipped"):
+        read_class(tmp_path / Path(name).parts[0])
