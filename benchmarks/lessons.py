@@ -1,5 +1,6 @@
-"""Each lesson's time and peak memory on real data (Linux): python benchmarks/lessons.py"""
+"""Each lesson's time and peak memory on one core (Linux): python benchmarks/lessons.py"""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
@@ -15,6 +16,12 @@ NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 PEAK_KILOBYTES = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
 
 
+def use_one_core() -> None:
+    """Hold this process and its children to one core and one thread, as on Binder."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    os.environ["OMP_NUM_THREADS"] = "1"
+
+
 def measure(lesson: str) -> Iterator[Row]:
     notebook = nbformat.read(NOTEBOOKS / f"{lesson}.ipynb", as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(PEAK_KILOBYTES))
@@ -24,6 +31,7 @@ def measure(lesson: str) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
+    use_one_core()
     data.load("ellipse")  # stop here, rather than time the practice set
     record(
         "lessons", [{"lesson": path.stem} for path in find_lessons(NOTEBOOKS, ".ipynb")], measure

@@ -4,10 +4,23 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+# Each command's function. It is imported late, so that --help answers at once.
+JOBS = {
+    "pick": "classroom.jobs.pick_file",
+    "score": "classroom.jobs.score_file",
+    "lessons": "course.catalogue.copy_lessons",
+    "prefetch": "course.prefetch.prefetch",
+    "assign": "teaching.assign.assign",
+    "grade": "teaching.grade.grade",
+}
+FOR_INSTRUCTORS = {"jupytext", "nbgrader", "papermill"}
+INSTALL = 'this needs more packages. In the fsaes folder, run: pip install -e ".[instructor]"'
+NO_SANDBOX = "This runs students' code, with your rights. It is not a sandbox."
 SHARED = [
     ("--text", "COL", "the column of answers: its name, the start of its name, or its number"),
     ("--score", "COL", "the column of your marks"),
@@ -39,6 +52,7 @@ def make_parser() -> argparse.ArgumentParser:
         "--zeros", choices=["marks", "unmarked"], help="what a 0 means, where most marks are 0"
     )
     table.add_argument("--overwrite", action="store_true", help="replace output files that exist")
+    table.set_defaults(progress=True)
 
     pick = commands.add_parser("pick", parents=[table], help="choose the answers to mark", **quiet)
     pick.add_argument("-n", type=int, help="how many (default: 20)")
@@ -57,24 +71,39 @@ def make_parser() -> argparse.ArgumentParser:
 
     lessons = commands.add_parser("lessons", help="copy the course's notebooks to a folder")
     lessons.add_argument("folder", metavar="DIR", type=Path)
+    lessons.add_argument("--solved", action="store_true", help="with the exercises' solutions")
+
+    prefetch = commands.add_parser("prefetch", help="download the models and corpora", **quiet)
+    prefetch.add_argument("--encoder", action="append", metavar="MODEL", help="a further model")
+
+    assign = commands.add_parser("assign", help="make an nbgrader course folder")
+    assign.add_argument(
+        "lessons", nargs="+", metavar="LESSON", help="03, or a source file of yours"
+    )
+    assign.add_argument("--out", required=True, metavar="COURSE", help="the course folder")
+    assign.add_argument("--overwrite", action="store_true", help="remake assignments that exist")
+
+    grade = commands.add_parser("grade", help="grade notebooks", description=NO_SANDBOX)
+    grade.add_argument("course", metavar="COURSE", help="the folder that fsaes assign made")
+    grade.add_argument("submissions", metavar="SUBMISSIONS", help="a folder or zip of notebooks")
+    grade.add_argument("--out", metavar="DIR", help="default: COURSE/results/SUBMISSIONS")
+    grade.add_argument("--overwrite", action="store_true", help="replace earlier results")
+    grade.set_defaults(progress=True)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     options = vars(make_parser().parse_args(argv))
-    command = options.pop("command")
+    module, _, function = JOBS[options.pop("command")].rpartition(".")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pupil's emoji, on a console without it
     try:
-        # Imported late, so that --help answers at once.
-        if command == "lessons":
-            from fsaes.course.catalogue import copy_lessons
-
-            print(copy_lessons(**options))
-        else:
-            from fsaes.classroom import pick_file, score_file
-
-            print((pick_file if command == "pick" else score_file)(**options, progress=True))
+        print(getattr(import_module(f"fsaes.{module}"), function)(**options))
+    except ModuleNotFoundError as error:
+        if str(error.name).partition(".")[0] not in FOR_INSTRUCTORS:
+            raise
+        print(f"fsaes: {INSTALL}", file=sys.stderr)
+        return 1
     except (ValueError, OSError) as error:
         print(f"fsaes: {error}", file=sys.stderr)
         return 1

@@ -82,11 +82,12 @@ def test_installed_outside_the_checkout(route, tracked, tmp_path, answers):
 
     marked = answers.assign(score=answers["score"].where(answers.index < 20))
     marked.to_csv(tmp_path / "class.csv", index=False)
-    python("-m", "fsaes", "score", "class.csv", "--out", "out.csv")
+    python("-m", "fsaes", "score", "class.csv", "--out", "out.csv", "--report", "r.html")
     assert pd.read_csv(tmp_path / "out.csv")["fsaes_score"].between(0, 3).all()
 
+    assert "4 exercises" in python("-m", "fsaes", "assign", "02", "--out", "teaching")
     python("-m", "fsaes", "lessons", "course")
-    copied = sorted(path.name for path in (tmp_path / "course").iterdir())
+    copied = sorted(path.name for path in (tmp_path / "course").glob("*.ipynb"))
     assert copied == sorted(path.name for path in (ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb"))
     quick = ["-p", "QUICK", "True", "-p", "CORPUS", "practice", "--no-progress-bar"]
     python("-m", "papermill", f"course/{copied[1]}", "ran.ipynb", *quick)

@@ -65,6 +65,12 @@ def closest_to_length() -> pd.DataFrame:
     return cells.unstack().add_suffix(" marks: least lead (its prompt)")
 
 
+def languages() -> pd.DataFrame:
+    by_draw = read("languages").groupby(["scorer", "language", "draw"], sort=False)["qwk"].mean()
+    table = by_draw.groupby(["scorer", "language"], sort=False).agg(spread).unstack(sort=False)
+    return table.rename(columns={"de": "German short answers", "pt": "Portuguese essays"})
+
+
 def curve() -> pd.DataFrame:
     groups = read("curve").groupby(["corpus", "scorer", "n_marks"])["qwk"]
     planned = pd.MultiIndex.from_product([PROMPTS, SCORERS], names=["corpus", "scorer"])
@@ -90,5 +96,5 @@ def expectation() -> pd.DataFrame:
 
 TABLES = [
     references, one_shot, classes, class_parity, essay_prompts, closest_to_length, curve,
-    expectation,
+    expectation, languages,
 ]  # fmt: skip

@@ -1,5 +1,6 @@
 """Generate the student notebooks from notebooks/source: `python run.py build [NN ...]`."""
 
+import re
 import sys
 from base64 import b64decode
 from collections import Counter
@@ -45,6 +46,16 @@ def student_notebook(solved: NotebookNode) -> NotebookNode:
         notebook, _ = step.preprocess(notebook, {"language": "python"})
     for cell in notebook.cells:
         cell.source = cell.source.rstrip()
+    return notebook
+
+
+def answer_key(solved: NotebookNode) -> NotebookNode:
+    """Like `student_notebook`, but with the solutions in place."""
+    notebook = student_notebook(solved)
+    sources = {cell.id: cell.source for cell in solved.cells}
+    for cell in notebook.cells:
+        if cell.metadata.get("nbgrader", {}).get("solution"):
+            cell.source = re.sub(r"\n *### (BEGIN|END) SOLUTION", "", sources[cell.id])
     return notebook
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from fsaes.data.files import shipped
 
+REFERENCE_PAGES = ["glossary.md", "formulas.md"]
+
 
 def find_lessons(folder: Path, suffix: str, numbers: Sequence[str] = ()) -> list[Path]:
     """Return a folder's lessons in order: all of them, or those with the given numbers."""
@@ -16,17 +18,28 @@ def find_lessons(folder: Path, suffix: str, numbers: Sequence[str] = ()) -> list
     return [path for path in lessons if not wanted or path.name[:2] in wanted]
 
 
-def copy_lessons(folder: Path) -> str:
+def copy_lessons(folder: Path, solved: bool = False) -> str:
     """Copy the notebooks into a folder, keeping any that a student has there already."""
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file. Give a folder for the notebooks.")
     folder.mkdir(parents=True, exist_ok=True)
-    lines = []
-    for lesson in find_lessons(shipped("notebooks"), ".ipynb"):
-        copy = folder / lesson.name
+    notebooks, lines = shipped("notebooks"), []
+    for file in [*find_lessons(notebooks, ".ipynb"), *map(notebooks.joinpath, REFERENCE_PAGES)]:
+        copy = folder / file.name
         if copy.exists():
             lines.append(f"Kept your own {copy}")
+        elif solved and file.suffix == ".ipynb":
+            write_solved(notebooks / "source" / f"{file.stem}.py", copy)
+            lines.append(f"Wrote {copy}, with its solutions")
         else:
-            shutil.copyfile(lesson, copy)
+            shutil.copyfile(file, copy)
             lines.append(f"Copied {copy}")
     return "\n".join([*lines, f'Open them with: jupyter lab "{folder}"'])
+
+
+def write_solved(source: Path, target: Path) -> None:
+    import nbformat
+
+    from fsaes.course.build import answer_key, solved_notebook  # needs the instructor's packages
+
+    nbformat.write(answer_key(solved_notebook(source)), target)

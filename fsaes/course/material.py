@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from html import escape
+from pathlib import Path
 
 import pandas as pd
 from IPython.display import display
@@ -9,8 +10,10 @@ from IPython.display import display
 from fsaes import data
 from fsaes.data.files import shipped
 from fsaes.data.runs import read_runs
+from fsaes.models.inputs import is_written
 
 MAX_ANSWERS = 300  # keeps a lesson on ASAP within its minutes
+FEWEST_ANSWERS = 100
 PRACTICE_SOURCE = 27  # the most that three equal tiers of its other prompts hold
 
 # For each corpus: the prompt that lessons use, and its credit.
@@ -33,7 +36,9 @@ def lesson_data(
     The practice set stands in when the corpus is not at hand, and the banner says so.
     """
     if corpus not in (*SHORT_ANSWERS, "practice"):
-        raise ValueError(f'CORPUS must be "ellipse", "asap-aes" or "practice", not {corpus!r}.')
+        if not second_prompt:
+            return own_corpus(Path(corpus))
+        corpus = "ellipse"
     reason = ""
     if corpus != "practice":
         name = SHORT_ANSWERS[corpus] if short_answers else corpus
@@ -56,6 +61,23 @@ def lesson_data(
         f"results below say nothing about real pupils.{reason}",
         "#de8f05",
     )
+    return table
+
+
+def own_corpus(file: Path) -> pd.DataFrame:
+    from fsaes.classroom import read_class  # here, because most lessons never need it
+
+    if not file.is_file():
+        raise ValueError(
+            f'CORPUS must be "ellipse", "asap-aes", "practice" or a file, not {str(file)!r}.'
+        )
+    answers = read_class(file, score="score")
+    columns = {"id": answers.names, "prompt": file.stem, "text": answers.texts}
+    table = pd.DataFrame(columns | {"score": answers.marks})[is_written(answers.texts)].dropna()
+    if len(table) < FEWEST_ANSWERS:
+        raise ValueError(f"{file} has {len(table)} marked answers. Lessons need {FEWEST_ANSWERS}.")
+    table = table.sample(min(len(table), MAX_ANSWERS), random_state=0, ignore_index=True)
+    banner(f"Your own corpus: {len(table)} marked answers from {file.name}.", "#0173b2")
     return table
 
 

@@ -1,5 +1,6 @@
 """Run lessons without a browser, and save them as HTML: `python run.py lessons [NN ...]`."""
 
+import re
 import sys
 from html import escape
 from pathlib import Path
@@ -10,7 +11,7 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from papermill import PapermillExecutionError
 
-from fsaes.course.catalogue import find_lessons
+from fsaes.course.catalogue import REFERENCE_PAGES, find_lessons
 from fsaes.course.execute import execute, tidy
 
 INDEX = """<!doctype html>
@@ -41,6 +42,12 @@ def make_pages(notebooks: Path, folder: Path, numbers: list[str]) -> list[str]:
                 failed.append(lesson.name)
         if page.exists():
             items.append(f'<li><a href="{escape(page.name)}">{escape(title(notebook))}</a></li>')
+    for name in REFERENCE_PAGES:
+        if (source := notebooks / name).exists():
+            cell = nbformat.v4.new_markdown_cell(source.read_text(encoding="utf-8"))
+            notebook, page = nbformat.v4.new_notebook(cells=[cell]), folder / f"{source.stem}.html"
+            write_html(notebook, page)
+            items.append(f'<li><a href="{page.name}">{escape(title(notebook))}</a></li>')
     (folder / "index.html").write_text(INDEX.format(items="".join(items)), encoding="utf-8")
     print(f"Open {folder / 'index.html'}")
     return failed
@@ -50,14 +57,19 @@ def write_page(notebook: NotebookNode, page: Path) -> None:
     start = perf_counter()
     notebook = tidy(execute(notebook))
     for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = cell.source.replace(".ipynb)", ".html)")
         for output in cell.get("outputs", []):
             if output.get("metadata", {}).get("banner"):
                 print(f"  {output.data['text/plain']}")
+    write_html(notebook, page)
+    print(f"  done in {perf_counter() - start:.0f} s")
+
+
+def write_html(notebook: NotebookNode, page: Path) -> None:
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = re.sub(r"\]\((\w+)\.(ipynb|md)\)", r"](\1.html)", cell.source)
     html, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title(notebook)}})
     page.write_text(html, encoding="utf-8")
-    print(f"  done in {perf_counter() - start:.0f} s")
 
 
 if __name__ == "__main__":

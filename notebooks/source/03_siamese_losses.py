@@ -11,9 +11,13 @@
 # **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb), and the idea of gradient descent.
 # PyTorch's tensors work much like NumPy's arrays. **Time:** 60 minutes to work through, under 2 to
 # run. The first run downloads a 270 MB model.
+# **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
+#
+# *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
+# run out of memory. Binder keeps nothing, so save your work with File ▸ Download.*
 
 # %% tags=["parameters"]
-CORPUS = "ellipse"  # or "practice", or "asap-aes" if you have its file
+CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True trains too little to learn, to check that everything runs
 
 # %%

@@ -10,9 +10,13 @@
 #
 # **Builds on:** [lesson 03](03_siamese_losses.ipynb), and saliency from
 # [lesson 04](04_saliency_augmentation.ipynb). **Time:** 55 minutes to work through, under 3 to run.
+# **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
+#
+# *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
+# run out of memory. Binder keeps nothing, so save your work with File ▸ Download.*
 
 # %% tags=["parameters"]
-CORPUS = "ellipse"  # or "practice", or "asap-aes" if you have its file
+CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True trains too little to learn, to check that everything runs
 
 # %%

@@ -10,6 +10,10 @@
 #
 # **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb) and the pairs of
 # [lesson 03](03_siamese_losses.ipynb). **Time:** 60 minutes to work through, under 3 to run.
+# **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
+#
+# *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
+# run out of memory. Binder keeps nothing, so save your work with File ▸ Download.*
 
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # its short answers come from SAF; or "practice", or "asap-aes" for ASAP-SAS

@@ -10,13 +10,17 @@
 #
 # **Builds on:** [lesson 00](00_score_a_class.ipynb), and the warnings of
 # [lesson 08](08_can_you_trust_it.ipynb). **Time:** 60 minutes to work through, under 2 to run.
+# **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
+#
+# *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
+# run out of memory. Binder keeps nothing, so save your work with File ▸ Download.*
 #
 # > **Never put pupils' work on Binder**, or on any server that your school has not approved. The
 # > samples are safe anywhere. For your own class, run this lesson on your own computer: there,
 # > nothing leaves the machine.
 
 # %% tags=["parameters"]
-CORPUS = "ellipse"  # or "practice", or "asap-aes" if you have its file
+CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True takes fewer draws
 
 # %%
@@ -186,10 +190,10 @@ replay["band"] = replay["high"] - replay["low"]
 replay.groupby("marks")[["expected", "true", "miss", "band"]].mean().loc[[20, 50]].round(2)
 
 # %% [markdown]
-# Both the true agreement and the dot rise with more marks, and the band narrows. But **in any one
-# class the dot can be well off**, and it jumps about. A teacher who stops the moment that it
-# touches the bar will tend to stop on a lucky jump. A steadier rule waits until it has *stayed*
-# there for several looks.
+# The true agreement rises with more marks, and the band narrows. On this question the dot starts
+# out too hopeful, and **in any one class it can be well off**. It also jumps about. A teacher who
+# stops the moment that it touches the bar will tend to stop on a lucky jump. A steadier rule waits
+# until it has *stayed* there for several looks.
 #
 # With a bar of 0.7, and looks of 0.5, 0.7, 0.6, 0.7 and 0.8, a rule of two in a row stops at the
 # fifth look, which has the position 4.
@@ -337,7 +341,7 @@ late_scores.assign(true_mark=late["score"].to_numpy())
 #
 # **On your own computer only.** Export the answers to one question, or collect one document for
 # each pupil in a folder. Give your scale from the lowest score to the highest. Then upload the
-# file, or type its path and press **Open**. If it asks which column you mean, look under *Columns*.
+# file, or type its path and press **Open**. If it asks about a column, look under *Columns*.
 #
 # For another language than English, write
 # `MarkingApp(language="de", encoder="paraphrase-multilingual-MiniLM-L12-v2")`.
@@ -404,7 +408,8 @@ change = by_marks.loc[50] - by_marks.loc[20]
 claims = {
     "the export is read whole": (answers.texts, len(answers.unreadable))
     == (list(pupils["text"]), 1),
-    "both rise, and the band narrows": change[["true", "expected"]].min() > 0 > change["band"],
+    "the truth rises, and the band narrows": change["true"] > 0 > change["band"],
+    "the dot starts too hopeful": by_marks["expected"][20] > by_marks["true"][20] + 0.03,
     "one class's dot can be well off": replay.query("marks == 20")["miss"].max() > 0.15,
     "the spread is about right": 0.75 < machine.std() / human.std() < 1.25,
     "many pupils have the wrong score": (human != machine).mean() > 0.3,

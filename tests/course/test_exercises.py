@@ -129,5 +129,18 @@ def test_a_slip_fails_with_its_hint(name, right, wrong, hint, capsys):
     assert hint in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("name", EXERCISES)
+def test_returning_the_visible_checks_value_fails(name, capsys):
+    copies_its_first_result = f"""
+first, solution = [], {name}
+def {name}(*arguments):
+    first.append(first[0] if first else solution(*arguments))
+    return first[0]
+"""
+    with pytest.raises((AssertionError, ValueError, IndexError, KeyError)):
+        grade(name, source(EXERCISES[name], name) + copies_its_first_result)
+    assert capsys.readouterr().out.startswith("✓")
+
+
 def test_every_exercise_has_a_slip():
-    assert {name for name, *_ in SLIPS} == set(EXERCISES)
+    assert {name for name, *_ in SLIPS} == set(EXERCISES) and len(EXERCISES) >= 30

@@ -37,6 +37,16 @@ def test_has_not_drifted_from_its_source(source, notebook):
     assert written(notebook) == written(generated), "run: python run.py build"
 
 
+def test_links_to_its_neighbours_and_the_reference_pages(source, notebook):
+    prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    at = SOURCES.index(source)
+    neighbours = [
+        f"{other.stem}.ipynb" for other in SOURCES[max(at - 1, 0) : at + 2] if other != source
+    ]
+    assert all(f"]({page})" in prose for page in [*neighbours, "glossary.md", "formulas.md"])
+    assert "Shut Down All Kernels" in prose and "Download" in prose
+
+
 def test_gives_nothing_away_and_suits_nbgrader(notebook):
     nbformat.validate(notebook)
     MetadataValidator().validate_nb(notebook)

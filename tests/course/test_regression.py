@@ -72,6 +72,13 @@ def test_the_student_notebook_runs_unsolved(lesson):
     assert "Warning" not in printed(notebook)
 
 
+def test_a_lesson_runs_on_a_corpus_of_ones_own(essays, tmp_path):
+    essays[["text", "score"]].to_excel(tmp_path / "ours.xlsx", index=False)
+    notebook = nbformat.read(NOTEBOOKS / f"{LESSONS[1]}.ipynb", as_version=4)
+    ran = execute(notebook, CORPUS=str(tmp_path / "ours.xlsx"), QUICK=True)
+    assert "Your own corpus: 100 marked answers from ours.xlsx" in nbformat.writes(ran)
+
+
 OTHER_LOSS = """
 from fsaes.models import gaussian
 real_loss = gaussian.loss

@@ -106,9 +106,7 @@ def members(path: Path) -> Iterator[Members]:
         if not names:
             raise ValueError(f"{path} holds no files. Put one submission in each file.")
         limits.check_count(len(names), path)
-        # A zip of a folder should give the same names as the folder.
-        shared = "" if path.is_dir() else common_folder(names)
-        yield {name.removeprefix(f"{shared}/"): found[name] for name in names}
+        yield {name: found[name] for name in names}
 
 
 def submission(name: str, content: Callable[[], bytes], language: str) -> tuple[str, str]:
@@ -128,10 +126,12 @@ def submission(name: str, content: Callable[[], bytes], language: str) -> tuple[
 
 def read(path: Path, found: Members, language: str) -> Sheet:
     rows = [["id", "text", "score", UNREADABLE]]
+    # A zip of a folder should give the same names as the folder.
+    shared = "" if path.is_dir() else common_folder(list(found))
     for name, content in found.items():
         text, problem = submission(name, content, language)
         limits.check_words(text, f"{path}, {name}")
-        rows.append([name, text.strip(), "", problem])
+        rows.append([name.removeprefix(f"{shared}/"), text.strip(), "", problem])
     if all(row[-1] for row in rows[1:]):
         raise ValueError(f"No file in {path} can be read. {rows[1][0]}: {rows[1][-1]}.")
     if not any(row[-1] for row in rows[1:]):

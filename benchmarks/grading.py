@@ -1,0 +1,33 @@
+"""How long `fsaes grade` takes for one solved notebook: python benchmarks/grading.py"""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import pandas as pd
+from lessons import NOTEBOOKS, use_one_core
+from recording import Row, record
+
+from fsaes.course.catalogue import find_lessons
+from fsaes.teaching.assign import assign
+
+
+def measure(lesson: str) -> Iterator[Row]:
+    with TemporaryDirectory() as scratch:
+        course, handed_in = Path(scratch, "course"), Path(scratch, "in")
+        assign([lesson[:2]], course)
+        shutil.copytree(course / "source", handed_in)
+        start = perf_counter()
+        subprocess.run([sys.executable, "-m", "fsaes", "grade", course, handed_in], check=True)
+        seconds = perf_counter() - start
+        points = pd.read_csv(course / "results" / "in" / "grades.csv")["total"].item()
+    yield {"seconds": seconds, "points": points}
+
+
+if __name__ == "__main__":
+    use_one_core()
+    record("grading", [{"lesson": p.stem} for p in find_lessons(NOTEBOOKS, ".ipynb")], measure)

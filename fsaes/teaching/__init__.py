@@ -1,0 +1,1 @@
+"""For instructors: assignments from the lessons' exercises, and their grading with nbgrader."""
