@@ -12,12 +12,13 @@ BERT = "google-bert/bert-base-uncased"
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
+def quietly(bars: bool = False) -> Iterator[None]:
     """Hide the bars and reports that transformers prints when it reads or writes weights."""
     from transformers.utils import logging  # here, because importing it takes seconds
 
     had_bars, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
-    logging.disable_progress_bar()
+    if not bars:
+        logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
         yield
@@ -41,7 +42,8 @@ def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
         if Path(name).is_absolute() or name.startswith((".", "~")) or Path(name).exists():
             raise FileNotFoundError(f"There is no model in the folder {name}.") from error
     try:
-        return load(name, **options)
+        with quietly(bars=True):  # a download should show how far it is
+            return load(name, **options)
     except OSError as error:
         raise OSError(
             f"The model {name} is not on this computer and could not be downloaded from "

@@ -23,8 +23,8 @@ def student(path: PurePosixPath, shared_folders: int, assignments: Iterable[str]
         return path.parts[shared_folders]
     name = re.sub(r"(\.ipynb)?(\.\w+)?$", "", path.name)
     for assignment in assignments:
-        rest, found = re.subn(rf"{re.escape(assignment)}( ?\(\d+\)|-\d$)?", "", name, flags=re.I)
-        if found:
+        rest, hits = re.subn(rf"{re.escape(assignment)}( ?\(\d+\)|-\d$)?", "", name, flags=re.I)
+        if hits:
             name = rest
     return name.strip(" _-") or path.parent.name or path.stem
 

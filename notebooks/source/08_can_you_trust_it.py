@@ -41,9 +41,9 @@ plots.use_style()
 # %% [markdown]
 # ## 1. Does a published figure repeat?
 #
-# A paper's table gives one figure for each cell. To reproduce it, we run the cell several times, on
-# the paper's own data. We can then ask how far the published figure lies from our mean, *in
-# standard deviations between draws*:
+# Lessons 03 to 06 ran small versions of two papers. We also ran them on the papers' own data.
+# Kadaba and John report one draw of training essays for each cell of a table. We made several, so
+# we can ask how far a published figure lies from our mean, *in standard deviations between draws*:
 #
 # $$z = \frac{\text{published} - \text{mean of our draws}}{\text{sd of our draws}}$$
 #
@@ -82,8 +82,38 @@ np.testing.assert_allclose(deviations_away(1, np.array([2.0, 4, 6])), -1.5)
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Each point below is one question and one method, from 60 references. A perfect reproduction would
-# lie on the diagonal.
+# **Predict before you run:** in their Table 1, the triplet loss with one augmented copy is the best
+# network for every number of classes. Will our draws show that too?
+
+# %%
+CELL = ["classes", "network"]
+table_1 = recorded("kadaba").query("table == '1'")
+ours = table_1.merge(recorded("kadaba_paper").query("table == '1'"))
+ours["network"] = ours["scorer"] + ours["augment"].map({0: "", 1: ", +1 copy"})
+length = table_1.query("scorer == 'length alone' and shots == 1").groupby("classes")["accuracy"]
+
+_, axes = plt.subplots(1, 3, figsize=(10, 3.6), sharey=True)
+for ax, (classes, shown) in zip(axes, ours.groupby("classes"), strict=True):
+    sns.stripplot(shown, x="accuracy", y="network", jitter=False, alpha=0.6, ax=ax)
+    sns.scatterplot(shown, x="paper", y="network", marker="X", s=80, color="C3", ax=ax, zorder=3)
+    ax.axvline(length.mean()[classes], color="0.3", linestyle="--")
+    ax.axvline(1 / classes, color="0.3", linestyle=":")
+    ax.set(title=f"{classes} classes", xlim=(0, 1), xlabel="accuracy")
+plt.suptitle("Our draws (dots), the paper (crosses), length alone (dashed) and chance (dotted)")
+plt.show()
+
+networks = ours.groupby(CELL)["accuracy"].agg(["mean", "std"])
+z = (ours.groupby(CELL)["paper"].first() - networks["mean"]) / networks["std"]
+print(f"{(z.abs() < 2).sum()} of the paper's {len(z)} figures lie within two deviations of ours.")
+
+# %% [markdown]
+# The networks learn something, since their means are above chance. But **our six networks lie much
+# closer together than the paper's do**, and **counting words beats them all**. That is no sign of
+# bad faith. A single draw of one essay a class can rank methods in almost any order, and three
+# draws give only a rough $z$. Our code also follows the paper's text where their own code differs.
+#
+# Bexte et al. published their splits, and averaged five runs. Each point below is one question and
+# one method, from 60 references. A perfect reproduction would lie on the diagonal.
 #
 # **Predict before you run:** which will repeat better, logistic regression or the tuned S-BERT?
 
@@ -367,7 +397,7 @@ sns.move_legend(ax, "center left", bbox_to_anchor=(1, 0.5))
 plt.show()
 
 # %% [markdown]
-# Mostly it does not. Going by doubt is **only a little better than going at random**, with the
+# Mostly it does not. Going by doubt is **at best a little better than going at random**, with the
 # clearest gain on ASAP's short answers. The scorer knows when an answer is unfamiliar, but not when
 # it has missed the point. So read the flagged answers first, and then a random sample as well: only
 # that gives a fair check of the rest.
@@ -436,7 +466,12 @@ results = {
 drop = (mean_score["real"] - mean_score) / essays["score"].std()
 lead = (passed["most doubtful first"] - passed["at random"]).groupby("corpus").mean()
 claims = {
-    "doubt is a little better than random": lead.between(0, 0.05).all(),
+    "the networks beat chance": (networks["mean"] > 1 / networks.index.get_level_values(0)).all(),
+    "ours lie closer together": (
+        2 * networks["mean"].groupby("classes").std() < ours.groupby("classes")["paper"].std()
+    ).all(),
+    "length beats them all": (length.mean() > networks["mean"].groupby("classes").max()).all(),
+    "doubt is at best a little better than random": lead.between(-0.01, 0.05).all(),
     "most of all on ASAP-SAS": lead.idxmax() == "asap-sas",
     "logistic regression repeats best": summary["usual_gap"].idxmin() == "LR",
     "the means repeat": (summary["ours"] - summary["paper"]).abs().max() < 0.04,

@@ -7,7 +7,8 @@ import pytest
 USE_EVERYTHING = """
 import fsaes
 texts, marks = ["It is a big house.", "The small dog ran home."], [0, 1]
-for scorer in [fsaes.FewShotScorer(), fsaes.SBertKNN(finetune=False), fsaes.SiameseScorer(augment=1, epochs=1)]:
+siamese = fsaes.SiameseScorer(augment=1, epochs=1)
+for scorer in [fsaes.FewShotScorer(), fsaes.SBertKNN(finetune=False), siamese]:
     scorer.fit(texts, marks).predict(texts)
 """
 

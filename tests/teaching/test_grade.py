@@ -27,6 +27,7 @@ BORROWED = """def qwk(counts, scale):
     from fsaes import metrics
     human, machine = np.repeat(np.indices(counts.shape).reshape(2, -1), counts.ravel(), axis=1)
     return metrics.qwk(scale[human], scale[machine])"""
+CONSTANT = {"macro_f1": "def macro_f1(counts): return 2 / 9"}
 DEAF_LOOP = """def paired_gain(ours, baseline):
     import signal
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -67,7 +68,7 @@ CASES = {
     "noisyloop": (qwk("while True: print('x')"), None, NO_QWK, "loop that never ends"),
     "deafloop": ({"paired_gain": DEAF_LOOP}, None, NONE, "could not be run"),
     "syntax": (qwk("return (1"), None, NO_QWK, "SyntaxError"),
-    "constant": ({"macro_f1": "def macro_f1(_): return 2 / 9"}, None, ALL - {"macro_f1"}, "a hidden test"),
+    "constant": (CONSTANT, None, ALL - {"macro_f1"}, "fails a hidden test"),
     "borrowed": ({"qwk": BORROWED}, None, NO_QWK, "calls fsaes"),
     "asks": (qwk("return input()"), None, NO_QWK, "StdinNotImplementedError"),
     "exits": (qwk("import sys; sys.exit()"), None, NO_QWK, "SystemExit"),
