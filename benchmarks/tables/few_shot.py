@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 import pandas as pd
+from asap import SAS_PROMPTS
 from curve import PROMPTS, SCORERS
+from full import DRAWS as FULL_DRAWS
 from recording import read
 from references import THEIRS
 
@@ -28,6 +30,15 @@ def references() -> pd.DataFrame:
     table = by_parity(runs[theirs], fisher_mean)
     table["other references, 5 draws"] = by_parity(runs[~theirs], fisher_mean)["all prompts"]
     return table
+
+
+def full() -> pd.DataFrame:
+    runs = read("full")
+    whole = runs.groupby(["scorer", "draw"])["prompt"].transform("size") == len(SAS_PROMPTS)
+    table = by_parity(runs[whole], fisher_mean).reindex(list(FULL_DRAWS))
+    coverage = runs[whole].groupby("scorer")["coverage"].mean()
+    table["marks in range"] = coverage.map("{:.0%}".format).mask(coverage.isna(), "no range")
+    return table.rename_axis("scorer")
 
 
 def one_shot() -> pd.DataFrame:
@@ -96,5 +107,5 @@ def expectation() -> pd.DataFrame:
 
 TABLES = [
     references, one_shot, classes, class_parity, essay_prompts, closest_to_length, curve,
-    expectation, languages,
+    expectation, languages, full,
 ]  # fmt: skip

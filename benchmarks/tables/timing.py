@@ -46,8 +46,28 @@ def lessons() -> pd.DataFrame:
         {
             "seconds": runs["seconds"].map("{:.0f}".format),
             "peak memory (GB)": runs["peak_gb"].map("{:.2f}".format),
+            "grading (s)": read("grading").set_index("lesson")["seconds"].map("{:.0f}".format),
         }
     )
 
 
-TABLES = [speed, pair_trainer, peers_speed, lessons]
+def growth() -> pd.DataFrame:
+    runs = read("growth").pivot(index="corpus", columns="size", values=["seconds", "peak_gb"])
+    table = pd.DataFrame()
+    for measure, name, digits in [("seconds", "s", 0), ("peak_gb", "GB", 2)]:
+        small, large = runs[measure][1000], runs[measure][10_000]
+        table[f"1,000 ({name})"] = small.map(f"{{:.{digits}f}}".format)
+        table[f"10,000 ({name})"] = large.map(f"{{:.{digits}f}}".format, na_action="ignore")
+        table[f"ratio ({name})"] = (large / small).map("{:.1f}".format, na_action="ignore")
+    return table
+
+
+def app_speed() -> pd.DataFrame:
+    runs = read("app_speed").set_index("corpus")
+    names = ["first fit (s)", "a mark, median (s)", "a mark, slowest (s)"]
+    table = runs.map("{:.2f}".format).set_axis(names, axis=1)
+    share = runs["slowest_mark"] / runs["first_fit"]
+    return table.assign(**{"slowest / first fit": share.map("{:.1%}".format)})
+
+
+TABLES = [speed, pair_trainer, peers_speed, lessons, growth, app_speed]

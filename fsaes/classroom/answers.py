@@ -1,24 +1,25 @@
 """A class's answers and marks, from whatever file holds them."""
 
-import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from fsaes.classroom import columns
 from fsaes.classroom.columns import Column, UnclearColumn
-from fsaes.classroom.files import limits, read_sheets
-from fsaes.classroom.files.documents import SCAN, UNREADABLE
+from fsaes.classroom.files import limits, read_sheets, titles
+from fsaes.classroom.files.documents import UNREADABLE
 from fsaes.classroom.files.markup import ELEMENT, holds_html, html_text
 from fsaes.classroom.files.sheet import Sheet, filled, plain
 from fsaes.classroom.marks import read_marks
 from fsaes.classroom.notation import Notation, Scale
+from fsaes.models.inputs import is_written
 
-TOTAL = re.compile(r"((grand|overall|group|class) )?(totals?|sum|average|mean|median):?")
+PICTURE = "it holds a picture"
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Answers:
     sure_zeros: NDArray
     unreadable: dict[int, str]  # by position: what stands in place of a mark
     missing: dict[int, str]  # by position: why a submission's text could not be read
+    partial: dict[int, str]  # likewise, where only a part of it could not
     notes: list[str]  # what was assumed, for the teacher to check
 
     def by_row(self, cells: list[str]) -> dict[int, str]:
@@ -113,11 +115,12 @@ def read_class(
     def added(name: str) -> list[str]:
         return cells(next(iter(table.named(name)), None))
 
-    texts, problems, notes = table.column(text_at, rows), added(UNREADABLE), []
+    texts, problems = table.column(text_at, rows), added(UNREADABLE)
+    notes = header_notes(table, text_at)
     # A workbook may have taken an answer for a formula. Setting the cell makes it text again.
     table.set_cells(text_at, {n: t for n, t in zip(rows, texts, strict=True) if t.startswith("=")})
     if holds_html(texts):
-        problems = [SCAN * ("<img" in cell) for cell in texts]
+        problems = [PICTURE * ("<img" in cell) for cell in texts]
         texts = [html_text(cell) if ELEMENT.search(cell) else cell for cell in texts]
         notes.append("The answers are HTML, so their tags were left out when reading them.")
     for answer, place in zip(texts, where, strict=True):
@@ -126,7 +129,7 @@ def read_class(
         notes.append(f"Taken as a total, and not as a pupil: row {some(list(map(str, left_out)))}.")
 
     picked = np.array([bool(cell) for cell in added("fsaes_pick")])
-    marks = read_marks(cells(score_at), where, notation, zeros, picked)
+    marks = read_marks(cells(score_at), where, notation, zeros, picked, is_written(texts))
     if score_at is not None and not notation.words:
         table.numeric.add(score_at)
     ids, uses = cells(id_at), Counter(cells(id_at))
@@ -142,6 +145,7 @@ def read_class(
         sure_zeros=marks.sure_zeros,
         unreadable=marks.unreadable,
         missing={at: why for at, why in enumerate(problems) if why and not texts[at].strip()},
+        partial={at: why for at, why in enumerate(problems) if why and texts[at].strip()},
         notes=notes + marks.notes,
     )
 
@@ -162,21 +166,29 @@ def choose_tab(sheets: list[Sheet], tab: str | None, text: Column | None) -> She
     return found[0]
 
 
+def header_notes(sheet: Sheet, text: int) -> list[str]:
+    """Say which row is the header, unless that is beyond doubt."""
+    usual = any(titles.USUAL.fullmatch(plain(title)) for title in sheet.header)
+    if not any(map(filled, sheet.rows[: sheet.header_at])) and (usual or "?" in sheet.header[text]):
+        return []
+    return [f"Row {sheet.header_at + 1} was taken as the header, so the pupils start below it."]
+
+
 def pupils_rows(sheet: Sheet, text: int, score: int | None, notation: Notation) -> list[int]:
     """Return the row numbers, less those at the foot that sum the others up."""
     rows = sheet.row_numbers
     while len(rows) > 1:
         last = sheet.rows[rows[-1] - 1]
-        label = filled(last)[0]
-        # A pupil may answer "mean", but then the row starts with a name.
-        is_total = bool(TOTAL.fullmatch(plain(last[label]))) and (
-            not last[text].strip() or (label == text and plain(last[label]).startswith("total"))
-        )
-        if score is not None and not last[text].strip() and not notation.words:
-            above = np.array([notation.value(cell) for cell in sheet.column(score, rows[:-1])])
-            total = notation.value(last[score])
-            is_total |= total > np.nanmax([0, *above]) and np.isclose(total, np.nansum(above))
-        if not is_total:
+        first, unanswered = filled(last)[0], not last[text].strip()
+        labelled, adds_up = bool(titles.TOTAL.fullmatch(plain(last[first]))), False
+        if score is not None and not notation.words:
+            above = pd.Series(map(notation.value, sheet.column(score, rows[:-1])))
+            value = notation.value(last[score])
+            near = np.isclose(value, [above.sum(), above.mean()], atol=0.051).any()
+            adds_up = near and value != 0 and value not in above.to_numpy()
+        # A pupil may answer "mean", so a label in place of an answer is not enough.
+        nameless = first == text and (text > 0 or adds_up)
+        if not ((labelled or adds_up) if unanswered else (labelled and nameless)):
             break
         rows = rows[:-1]
     return rows

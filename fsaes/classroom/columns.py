@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable
 from statistics import mean
 
+from fsaes.classroom.files import titles
 from fsaes.classroom.files.sheet import NUMBER, Sheet, plain
-from fsaes.classroom.notation import MARK, Notation, is_blank
+from fsaes.classroom.notation import Notation, is_blank, match_mark
 
 PROSE_WORDS = 4  # on average. Names and dates have fewer.
 WORD = re.compile(r"(?<!\S)[^\w\s]*[^\W\d][^\s\d]*(?!\S)")  # without a digit in it
-ID_TITLE = re.compile(r"\b(id|identifier|name|username|e-?mail|student|pupil)\b")
-MARK_TITLE = re.compile(r"(score|mark|grade|points)s?\b")
-NOT_A_MARK_TITLE = re.compile(r"\b(id|max\w*|total|age|year|level|number|attempt)\b")
+FEWEST_MARKS = 10  # under an unknown title. Fewer numbers could be anything.
 
 Column = str | int
 
@@ -52,23 +51,50 @@ def chosen(sheet: Sheet, name: Column, flag: str, suited: Callable[[], list[int]
     return found[0]
 
 
-def prose_columns(sheet: Sheet) -> list[int]:
-    """Return the columns that hold sentences, different from row to row, in most rows."""
-    sample, counts = sheet.row_numbers[:500], {}
-    for at in own_columns(sheet):
-        cells = [cell[:500] for cell in sheet.column(at, sample) if not is_blank(cell)]
-        if cells and mean(len(WORD.findall(cell)) for cell in cells) >= PROSE_WORDS:
-            counts[at] = len(set(cells))
-    # A question's text repeats, and feedback is written for a few.
-    return [at for at, count in counts.items() if count > max(counts.values()) / 2]
+def titled(sheet: Sheet, pattern: re.Pattern[str]) -> list[int]:
+    return [at for at in own_columns(sheet) if pattern.fullmatch(plain(sheet.header[at]))]
+
+
+def beside_question(sheet: Sheet, at: int) -> list[int]:
+    """Return the columns that an export ties to the question in this one."""
+    if not (question := plain(sheet.header[at])) or titles.PUPILS.fullmatch(question):
+        return []
+    # Canvas heads the next column with the question's points.
+    following = [
+        at + 1 for title in sheet.header[at + 1 : at + 2] if NUMBER.fullmatch(title.strip())
+    ]
+    return titled(sheet, titles.tied_to(question)) + following
+
+
+def is_prose(cells: list[str]) -> bool:
+    """Say whether cells hold sentences that differ. A question, a status or a date does not."""
+    written = [cell[:500] for cell in cells if not is_blank(cell)]
+    wordings = {tuple(WORD.findall(cell)) for cell in written}
+    varied = len(wordings) > max(len(cells) / 4, len(written) / 2)
+    return varied and mean(map(len, wordings)) >= PROSE_WORDS
+
+
+def answer_columns(sheet: Sheet) -> list[int]:
+    """Return the columns that could hold the answers, by the best evidence that the sheet has."""
+    sample = sheet.row_numbers[:500]
+    ties = {at: beside_question(sheet, at) for at in own_columns(sheet)}
+    others = {at for tied in ties.values() for at in tied}
+    others |= {*titled(sheet, titles.PUPILS), *titled(sheet, titles.COMMENTS)}
+    cells = {at: sheet.column(at, sample) for at in ties if at not in others}
+    worded = [at for at in cells if not all(is_blank(c) or match_mark(c) for c in cells[at])]
+    prose = [at for at in worded if is_prose(cells[at])]
+    asked = [at for at in worded if ties[at] or at in titled(sheet, titles.ANSWERS)]
+    if found := [at for at in asked if at in prose] or sorted({*asked, *prose}):
+        return found
+    unmarked = [at for at in worded if at not in titled(sheet, titles.MARKS)]
+    return unmarked if len(unmarked) == 1 else []
 
 
 def find_text(sheet: Sheet, name: Column | None) -> int:
     if name is not None or sheet.named("text"):
-        return chosen(
-            sheet, "text" if name is None else name, "--text", lambda: prose_columns(sheet)
-        )
-    found = prose_columns(sheet) if len(sheet.header) > 1 else [0]
+        name = "text" if name is None else name
+        return chosen(sheet, name, "--text", lambda: answer_columns(sheet))
+    found = answer_columns(sheet) if len(sheet.header) > 1 else [0]
     if not found:
         raise unclear(sheet, " has no column named 'text', and none of sentences", "--text")
     if len(found) > 1:
@@ -76,61 +102,65 @@ def find_text(sheet: Sheet, name: Column | None) -> int:
     return found[0]
 
 
-def count_marks(sheet: Sheet, at: int, notation: Notation) -> int:
+def count_marks(cells: list[str], notation: Notation) -> int:
     """Return how many of a column's cells are marks, or 0 where it mostly holds other things."""
-    cells = [cell for cell in sheet.column(at) if not is_blank(cell)]
-    marks = sum(notation.is_mark(cell) for cell in cells)
-    others = {cell for cell in cells if not notation.is_mark(cell)}
+    marks = sum(map(notation.is_mark, cells))
+    others = {cell for cell in cells if not is_blank(cell) and not notation.is_mark(cell)}
     return marks if marks > len(others) else 0
 
 
-def beside_question(sheet: Sheet, text: int) -> list[int]:
-    """Return the columns that a quiz's export ties to the question in this one."""
-    question = re.escape(plain(sheet.header[text]))
-    tied = re.compile(rf"{question} \[.*\]|.* - {question}")  # "Why? [Score]", "Points - Why?"
-    found = [at for at, title in enumerate(sheet.header) if tied.fullmatch(plain(title))]
-    # Canvas heads the next column with the question's points.
-    following = sheet.header[text + 1 : text + 2]
-    return found + [text + 1 for title in following if NUMBER.fullmatch(title.strip())]
+def before_maximum(sheet: Sheet, at: int) -> bool:
+    """Say whether the next column is one number throughout, like Moodle's "Maximum Grade"."""
+    cells = set(sheet.column(at + 1)) if at + 1 < len(sheet.header) else set()
+    return len(cells) == 1 and bool(re.fullmatch(r"\d+[.,]00", cells.pop()))
 
 
 def find_score(sheet: Sheet, name: Column | None, text: int, notation: Notation) -> int | None:
-    """Return the column of marks, or None where the sheet has none yet."""
-    others = [at for at in own_columns(sheet) if at != text]
-
-    def with_marks() -> list[int]:
-        return [at for at in others if count_marks(sheet, at, notation)]
-
+    """Return the column of marks, or None where no column clearly is that."""
+    cells = {at: sheet.column(at) for at in own_columns(sheet) if at != text}
+    counts = {at: count_marks(cells[at], notation) for at in cells}
+    marked = [at for at in cells if counts[at]]
     if name is not None:
-        return chosen(sheet, name, "--score", with_marks)
+        return chosen(sheet, name, "--score", lambda: marked)
 
-    marked, tied = with_marks(), beside_question(sheet, text)
-    titles = {at: plain(sheet.header[at]) for at in others}
-    titled = [at for at in others if MARK_TITLE.match(titles[at])]
-    # Any "Score" beside the question's own column is the whole quiz's.
-    if tied:
-        used = [at for at in tied if any(map(MARK.fullmatch, sheet.column(at)))]
-        found = [at for at in tied if at in marked] or used or tied[:1]
-    elif (named := sheet.named("score")) and not all(map(is_blank, sheet.column(named[0]))):
+    named = [at for at in sheet.named("score") if at != text]
+    if tied := beside_question(sheet, text):  # any "Score" is then the whole quiz's
+        waiting = [at for at in tied if any(map(match_mark, cells[at]))]
+        found = [at for at in tied if at in marked] or waiting or tied[:1]
+    elif named and not all(map(is_blank, cells[named[0]])):
         return chosen(sheet, "score", "--score")
+    elif len(answer_columns(sheet)) > 1:  # an untied mark could be another question's
+        found = named[:1]
     else:
-        # A teacher's marks leave gaps. A full column of numbers may be an age, or a school grade.
-        marked = [at for at in marked if not NOT_A_MARK_TITLE.search(titles[at])]
-        rows = len(sheet.row_numbers)
-        gappy = [at for at in marked if count_marks(sheet, at, notation) < 0.9 * rows]
-        unfinished = [at for at in titled if at in gappy or at not in marked]
-        found = [at for at in titled if at in gappy] or unfinished[:1] or gappy
+        found = untied_marks(sheet, cells, counts)
     if len(found) > 1:
         raise unclear(sheet, f": {len(found)} columns could hold the marks", "--score", found)
     return found[0] if found else None
 
 
+def untied_marks(sheet: Sheet, cells: dict[int, list[str]], counts: dict[int, int]) -> list[int]:
+    title = {at: plain(sheet.header[at]) for at in cells}
+    possible = [at for at in cells if not titles.NOT_MARKS.search(title[at])]
+    rows = len(sheet.row_numbers)
+
+    def is_likely(at: int) -> bool:
+        if before_maximum(sheet, at):
+            return counts[at] > 0 or any(map(is_blank, cells[at]))
+        is_school_year = title[at] == "grade" and not any(map(is_blank, cells[at]))
+        return bool(titles.MARKS.fullmatch(title[at])) and not is_school_year
+
+    likely = list(filter(is_likely, possible))
+    # A teacher's marks leave gaps, which ages and the like do not.
+    gappy = [at for at in possible if FEWEST_MARKS <= counts[at] < 0.9 * rows]
+    short = [at for at in likely if not is_prose(cells[at])]
+    return [at for at in likely if counts[at]] or short[:1] or gappy
+
+
 def find_id(sheet: Sheet, name: Column | None, taken: list[int | None]) -> int | None:
     if name is not None or sheet.named("id"):
         return chosen(sheet, "id" if name is None else name, "--id")
-    for at in own_columns(sheet):
+    for at in titled(sheet, titles.PUPILS):
         cells = [cell.strip() for cell in sheet.column(at)]
-        distinct = len(set(cells) - {""}) > 0.9 * len(cells) and max(map(len, cells)) <= 80
-        if at not in taken and distinct and ID_TITLE.search(plain(sheet.header[at])):
+        if at not in taken and len(set(cells) - {""}) > 0.9 * len(cells):
             return at
     return None

@@ -22,7 +22,12 @@ class MarkColumn:
 
 
 def read_marks(
-    cells: list[str], where: list[str], notation: Notation, zeros: str | None, picked: NDArray
+    cells: list[str],
+    where: list[str],
+    notation: Notation,
+    zeros: str | None,
+    picked: NDArray,
+    written: NDArray,
 ) -> MarkColumn:
     """`where` names each cell's file and row. `picked` says which the teacher was asked to mark."""
     if zeros not in [None, *ZEROS]:
@@ -37,7 +42,12 @@ def read_marks(
         notes.append(f"{placeholder!r} was taken to mean that an answer is not marked yet.")
 
     zero = values == 0
-    if zeros is None and not notation.words and zero.mean() > 0.5 and not any(map(is_blank, cells)):
+    # A pick's 0 is surely a mark, and an empty answer may be the only one with a blank.
+    unsure = np.flatnonzero(written & ~picked)
+    mostly_zero = zero[unsure].sum() > len(unsure) / 2 and not any(
+        is_blank(cells[at]) for at in unsure
+    )
+    if zeros is None and not notation.words and mostly_zero:
         if np.nanmax(np.abs(values)) > 0:
             raise ValueError(
                 f"{where[zero.argmax()]}: {zero.sum()} of the {len(cells)} marks are 0, and none "
@@ -64,7 +74,7 @@ def read_marks(
 def find_placeholder(cells: list[str], unreadable: dict[int, str], notation: Notation) -> str:
     """Return a platform's "Requires grading" in any language: one phrase, in place of blanks."""
     for cell, count in Counter(unreadable.values()).most_common(1):
-        common = count >= max(3, len(cells) / 4) and all(cells)
+        common = count >= 3 and all(cells)
         if common and len(cell.split()) > 1 and not notation.words:
             return cell
     return ""

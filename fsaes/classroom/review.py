@@ -46,4 +46,7 @@ def review_reasons(
     reasons = ["; ".join(names[raised]) for raised in np.column_stack(list(flags.values()))]
     for at, why in answers.missing.items():
         reasons[at] = f"unreadable, so not scored: {why}" if unmarked[at] else ""
+    for at, why in answers.partial.items():
+        if unmarked[at]:
+            reasons[at] = f"only partly read: {why}; {reasons[at]}".removesuffix("; ")
     return reasons

@@ -2,8 +2,8 @@
 # # 00 · Can twenty marks score a whole class?
 #
 # A teacher has a tall pile of essays and time to mark twenty. Can a laptop learn *this teacher's*
-# standard from those twenty, and score the rest? In this lesson you do the whole job once. The
-# rest of the course takes it apart.
+# standard from those twenty, and score the rest? That is **few-shot** scoring. In this lesson you
+# do the whole job once. The rest of the course takes it apart.
 #
 # **You will be able to** pick the essays worth marking, score a class from their marks, see what
 # stands behind a score, and tell a good result from a lucky one.
@@ -36,9 +36,9 @@ plots.use_style()
 # %% [markdown]
 # ## 1. Pick: which twenty?
 #
-# Here is our class. Every essay already has a score, which lets us play both parts: we hide the
-# scores, reveal twenty as the teacher's marks, and keep the others to test on. Throughout the
-# course a **mark** comes from a person and a **score** from a machine.
+# Here is our class. Every essay is already marked, which lets us play both parts: we reveal twenty
+# marks, and hide the others to test on. Throughout the course a **mark** comes from a person and a
+# **score** from a machine. Only our tables keep the person's marks in a column named `score`.
 
 # %%
 essays = lesson_data(CORPUS)
@@ -91,8 +91,9 @@ live(show_pick, pick=widgets.IntSlider(1, 1, len(picked)), reveal_the_mark=widge
 #
 # A scorer takes the *whole* class, with NaN ("not a number") for every essay that has no mark.
 # Write `keep_marks`, which returns a new array: the marks at the picked positions, and NaN
-# elsewhere. Replace the `raise` line with your code, then run the check below it. The lesson goes
-# on working whether or not you solve an exercise.
+# elsewhere. NaN needs an array of floats, and `truth` may hold integers. Replace the `raise` line
+# with your code, then run the check below it. The lesson goes on working whether or not you solve
+# an exercise.
 #
 # <details><summary>Hint</summary>
 #
@@ -200,7 +201,8 @@ np.testing.assert_allclose(estimate(np.array([[1, 2, 3]]), np.array([1, 0, -1]),
 # | embedding | meaning, as a small pretrained transformer (MiniLM) reads it |
 # | characters, words | runs of three to five letters; words and word pairs |
 #
-# It expects each to matter by so much, and lets the marks adjust that.
+# An **index** adds up several counts. Each kind starts with a preset weight, which the marks
+# adjust. A longer bar below explains more of how the marks differ.
 
 # %%
 marks = essays["score"].where(essays.index.isin(picked))
@@ -215,7 +217,7 @@ plt.show()
 
 
 # %% [markdown]
-# *Noise* is the part of a mark that no similarity explains. Notice that the plain counts together
+# *Noise* is the part of a mark that no similarity explains. Notice that the three indices together
 # outweigh the transformer. That is mostly what it expected, which twenty marks can only nudge.
 # It is also a warning: this scorer measures how an essay is written far more than what it says.
 #
@@ -226,7 +228,7 @@ plt.show()
 # **snap** each to the nearest score on the scale.
 #
 # With $f = 2$, the estimates 2.7, 3.0 and 3.3 become 2.4, 3.0 and 3.6, which snap to 2.5, 3 and
-# 3.5 on a scale of halves. Write both steps.
+# 3.5 on a scale of halves. Write both steps, for any scale, even one with unequal gaps.
 #
 # <details><summary>Hint</summary>
 #
@@ -345,10 +347,11 @@ plots.draws(draws, f"{n_draws} draws of {class_size} essays, 20 marks each", ax=
 plt.show()
 
 # %% [markdown]
-# On average the scorer beats both baselines. But look at how far apart its own dots lie: the same
-# method looks better or worse depending on the draw. That is why this course always reports several
-# draws beside baselines. Note also what this does *not* show. The draws overlap and share one
-# prompt, so another class may go differently. In some corpora, length alone is hard to beat.
+# On average the scorer beats both baselines. But its own dots spread too: the same method looks
+# better or worse depending on the draw. That is why this course always reports several draws beside
+# baselines. Note also what this does *not* show. The draws overlap and share one **prompt**, the
+# question that the pupils answered, so another class may go differently. On some sets of essays,
+# length alone is hard to beat.
 #
 # To do the same with a class of your own, save it as a CSV file with a column named `text`:
 #
@@ -362,8 +365,7 @@ plt.show()
 # ## The map of the course
 #
 # The course follows two papers. Kadaba and John train a network to compare essays; Bexte, Horbach
-# and Zesch score short answers by their nearest marked neighbours. The lesson without a link is
-# not written yet.
+# and Zesch score short answers by their nearest marked neighbours.
 #
 # | part | lesson | its question |
 # |---|---|---|
@@ -393,7 +395,7 @@ plt.show()
 # and we want to know how it does on essays that nobody has marked.
 # </details>
 #
-# <details><summary>2. The picks all got marks from 2.5 to 3.5. Can any essay score 5?</summary>
+# <details><summary>2. If every pick is marked 2.5 to 3.5, can any essay score 5?</summary>
 #
 # Not unless you pass `scale=`, since the scorer otherwise takes its scale from the marks. Even
 # then it has no example of a 5, so it helps to mark one outstanding essay as well.

@@ -147,9 +147,10 @@ plt.show()
 #
 # ## 3. What imbalance does to accuracy
 #
-# Suppose that we want to find the strongest essays: the top one of five classes. A class's
-# **recall** $r_c$ is the share of its essays that a scorer gets right. Accuracy weights the recalls
-# by each class's share $p_c$ of the test set, while **balanced accuracy** weights them equally:
+# Suppose that we want to find the strongest essays. Call the top one of five classes "strong", and
+# the rest "ordinary". That leaves $C = 2$ classes. A class's **recall** $r_c$ is the share of its
+# essays that a scorer gets right. Accuracy weights the recalls by each class's share $p_c$ of the
+# test set, while **balanced accuracy** weights them equally:
 #
 # $$\text{accuracy} = \sum_c p_c \, r_c \qquad\qquad
 # \text{balanced accuracy} = \frac{1}{C} \sum_c r_c$$
@@ -158,6 +159,8 @@ plt.show()
 # Its accuracy is 0.9. Its balanced accuracy is 0.5, the same as a tossed coin's.
 #
 # ### Exercise 2: balanced accuracy (medium, 7 minutes)
+#
+# Average the recalls of the classes in `human`. A class can be any number, not only 0, 1, 2.
 #
 # <details><summary>Hint</summary>
 #
@@ -191,10 +194,10 @@ assert np.isclose(balanced_accuracy(np.array([1, 1, 3, 5]), np.array([1, 3, 3, 2
 
 # %% [markdown]
 # Imbalance also acts on *training*. We give a simple classifier (logistic regression on counts of
-# words and phrases) twelve marks in two ways: ten ordinary and two strong, as a pile might fall, or
-# six of each.
+# **n-grams**, or runs of n words) twelve marks in two ways: ten ordinary and two strong, as a pile
+# might fall, or six of each.
 #
-# **Predict before you run:** which will have the higher accuracy in a class with few strong essays?
+# **Predict before you run:** which will have the higher accuracy when few essays are strong?
 # Which would you want for finding them?
 
 # %%
@@ -244,6 +247,8 @@ plt.show()
 # classes `[1, 1, 0, 1, 2, 0, 2]`, one shot takes the positions 0, 2 and 4.
 #
 # ### Exercise 3: deal k shots (medium, 7 minutes)
+#
+# The essays are already shuffled. Their classes can be any numbers, not only 0, 1, 2.
 #
 # <details><summary>Hint</summary>
 #
@@ -303,8 +308,9 @@ plt.show()
 live(show_split, n_classes=widgets.IntSlider(5, 2, 5), k=widgets.IntSlider(2, 1, 10))
 
 # %% [markdown]
-# The smallest class sets the size of every part. A small test set gives a noisy result, which is
-# one more reason to repeat the split with several seeds.
+# Training takes k essays of each class, and what is left of the smallest class sets the size of the
+# other two parts. A small test set gives a noisy result, which is one more reason to repeat the
+# split with several seeds.
 #
 # ## 5. Leakage
 #
@@ -414,7 +420,7 @@ plt.show()
 # - Marks belong to their prompt. Percentile classes make prompts comparable, as far as ties allow.
 # - Accuracy on a lopsided test set mostly measures how lopsided it is.
 # - A balanced split costs data, and the smallest class sets the price.
-# - Split before you copy, augment or choose anything.
+# - Split before you copy or choose anything.
 #
 # ## Check your understanding
 #
@@ -433,7 +439,7 @@ plt.show()
 #
 # <details><summary>3. Does balanced accuracy tell a teacher how many scores are right?</summary>
 #
-# No. That is plain accuracy on their own, lopsided class. Balanced accuracy answers another
+# No. That is plain accuracy on their own, lopsided pile. Balanced accuracy answers another
 # question: how well the scorer tells the classes apart.
 # </details>
 #

@@ -91,10 +91,10 @@ np.testing.assert_array_equal(confusion_matrix([0, 0, 5], [5, 5, 5], [0, 5]), [[
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Now real scorers, on twenty marks drawn at random. Three of them are **baselines**: methods so
+# Now four scorers, on twenty marks drawn at random. Three of them are **baselines**: methods so
 # simple that any other must beat them to earn its place. *Chance* deals out the teacher's marks at
-# random, *length alone* fits a line to the word count, and *n-grams* is logistic regression on
-# counts of words and phrases.
+# random, *length alone* fits a line to the root of the word count, and *n-grams* is logistic
+# regression on counts of words and phrases.
 #
 # **Predict before you run:** what will the matrix of chance look like? Will its diagonal be empty?
 
@@ -118,7 +118,7 @@ for ax, (name, table) in zip(axes.flat, tested.items(), strict=True):
 
 # %% [markdown]
 # Chance gets a fair share right, simply because it gives marks that pupils often get. What sets a
-# real scorer apart is where its *misses* fall: close to the diagonal. Accuracy cannot see that. Nor
+# good scorer apart is where its *misses* fall: close to the diagonal. Accuracy cannot see that. Nor
 # can it see an empty column, which is a score that the machine never gives.
 #
 # ## 2. Macro F1: every score counts equally
@@ -134,7 +134,7 @@ for ax, (name, table) in zip(axes.flat, tested.items(), strict=True):
 #
 # ### Exercise 2: macro F1 (easy, 5 minutes)
 #
-# You may assume that every score was given by at least one side.
+# Use the formula above. A row or a column may be all zeros, but never both for one score.
 #
 # <details><summary>Hint</summary>
 #
@@ -174,7 +174,7 @@ assert np.isclose(macro_f1(np.eye(4)), 1)
 #
 # 1. $O$ is the confusion matrix: what happened.
 # 2. $E$ is what chance would give if both sides kept their habits:
-#    $E_{ij} = \text{row total}_i \times \text{column total}_j \,/\, n$.
+#    $E_{ij} = \text{row total}_i \times \text{column total}_j \,/\, n$, for $n$ essays.
 # 3. $W_{ij} = (s_i - s_j)^2$ is the cost of giving the score $s_j$ for the mark $s_i$.
 #
 # $$\text{QWK} = 1 - \frac{\sum_{ij} W_{ij}\,O_{ij}}{\sum_{ij} W_{ij}\,E_{ij}}$$
@@ -254,7 +254,7 @@ assert np.isclose(
 # the mean) or *noisy*. One more measure joins in. The **standardised mean difference** (SMD) is the
 # machine's mean less the human's, in standard deviations of the marks.
 #
-# **Predict before you run:** which measure notices generosity and nothing else? What QWK does a
+# **Predict before you run:** which measure tells generosity from noise? What QWK does a
 # wholly timid scorer get?
 
 # %%
@@ -297,7 +297,8 @@ live(
 # %% [markdown]
 # The generous scorer ranks the class almost perfectly and keeps a high QWK, though most of its
 # scores are wrong; SMD exposes it. The timid one gives everybody the same score. It has some
-# accuracy, and a QWK of exactly 0. So report QWK, SMD and the matrix together.
+# accuracy, and a QWK of exactly 0. Any SMD that it has comes from snapping the mean to the scale.
+# So report QWK, SMD and the matrix together.
 #
 # **Never pool prompts.** Here is a "scorer" that reads nothing. It gives each answer the mean mark
 # of its prompt, on our essays and on a set of short answers with a lower scale.
@@ -312,7 +313,7 @@ print(f"QWK for each prompt, then averaged: {abs(separate):.2f}")
 
 # %% [markdown]
 # Pooling rewards it for knowing which scale is which. `mean_qwk` measures each prompt on its own,
-# then takes the **Fisher mean**, $\tanh(\text{mean}(\text{artanh}\ \kappa))$. That is the custom in
+# then takes the **Fisher mean**, $\tanh(\text{mean}(\text{artanh QWK}))$. That is the custom in
 # this field: it counts a gain near 1, where gains are hard, for more than the same gain near 0.
 #
 # ## 4. How far can one draw mislead?
@@ -395,11 +396,11 @@ print(f"Mean lead {gains.mean():.2f}, standard error {gains.sem():.2f}.")
 print(f"Single draws gave {gains.min():.2f} to {gains.max():.2f}.")
 
 # %% [markdown]
-# Single draws tell very different stories, while their mean settles clearly above zero. But all
-# these draws share one class, and a different class would give a different mean. The **bootstrap**
-# measures that second kind of luck: resample the test essays with replacement, compute QWK again,
-# and keep the middle 95% of the values. Here it is for the twenty-mark scorer from the start of the
-# lesson.
+# The size of the lead varies widely from draw to draw, while its mean settles clearly above zero.
+# But all these draws share one class, and a different class would give a different mean. The
+# **bootstrap** measures that second kind of luck: resample the test essays with replacement,
+# compute QWK again, and keep the middle 95% of the values. Here it is for the twenty-mark scorer
+# from the start of the lesson.
 
 # %%
 table = tested["FewShotScorer"]
@@ -410,8 +411,8 @@ for n in [20, len(table)]:
     print(f"On {n} essays: QWK {metrics.qwk(marks, scores):.2f}, from {low:.2f} to {high:.2f}")
 
 # %% [markdown]
-# A small test set leaves a wider interval. The agreement that `fsaes score` tells a teacher to
-# expect rests on only their twenty marks, which is why it comes with a range.
+# A small test set leaves a wider interval. A teacher has only twenty marks to test on, so the
+# agreement that lesson 09's app reports comes with a range.
 #
 # ## Take-aways
 #
@@ -428,7 +429,7 @@ for n in [20, len(table)]:
 # returns NaN and warns you. A 1 would claim a skill that has not been tested.
 # </details>
 #
-# <details><summary>2. Why can the same errors give a lower QWK in a streamed class?</summary>
+# <details><summary>2. Why can the same errors give a lower QWK among similar pupils?</summary>
 #
 # When the pupils are alike, guessing is seldom far off, so chance's cost is small and the same
 # errors are a larger share of it. QWKs from different classes are not directly comparable.

@@ -63,7 +63,8 @@ plots.use_style()
 # ```
 #
 # **Siamese** means only that every essay goes through the same weights, so that their embeddings
-# can be compared.
+# can be compared. Training a pretrained network further is called **fine-tuning**, and the layers
+# that it leaves alone are **frozen**.
 #
 # Softmax turns the logits into probabilities $p$. **Cross-entropy** punishes a low probability for
 # the right class $y$. With so few essays a network soon becomes certain of everything, so the paper
@@ -112,8 +113,8 @@ assert class_loss(torch.tensor([[9.0, 0]]), torch.tensor([1])) > 8.9
 # %% [markdown]
 # ## 2. Pairs and the contrastive loss
 #
-# The **contrastive loss** looks at the distance $d$ between two embeddings. It pulls essays of one
-# class together, and pushes the others apart until they are a **margin** $m$ away:
+# The **contrastive loss** looks at the Euclidean distance $d$ between two embeddings. It pulls
+# essays of one class together, and pushes the others apart until they are a **margin** $m$ away:
 #
 # $$L_\text{pair} = \begin{cases} d^2 & \text{same class} \\
 # \max(0,\ m - d)^2 & \text{different classes} \end{cases}$$
@@ -205,7 +206,7 @@ assert contrastive_loss(plane, [5, 7, 5], [(0, 1)], 2) == 0
 #
 # The contrastive loss wants a whole class in one spot, though two weak essays can be weak in very
 # different ways. The **triplet loss** asks for less. An **anchor** $a$ need only be *nearer* to a
-# **positive** $p$ of its own class than to a **negative** $n$ of another:
+# **positive** $p$ of its own class than to a **negative** $n$ of another, by the margin $m$:
 #
 # $$L_\text{triplet} = \max\big(0,\ d(a, p)^2 - d(a, n)^2 + m\big)$$
 #
@@ -246,6 +247,8 @@ assert len(all_triplets([0, 1, 2])) == 0
 
 # %% [markdown]
 # ### Exercise 5: the triplet loss (medium, 5 minutes)
+#
+# `embeddings` has a row for each essay, and any number of columns. Square the Euclidean distances.
 
 
 # %% nbgrader={"grade_id": "triplet_loss", "solution": true}
@@ -316,15 +319,17 @@ live(show_margin, margin=widgets.FloatSlider(1, min=0, max=4, step=0.25))
 
 # %% [markdown]
 # The grey lines lead back to where each point began. The contrastive loss collapses each class, and
-# only the margin keeps the classes from collapsing into each other. The triplet loss stops as soon
-# as the order is right, and leaves each class some variety.
+# only the margin keeps the classes from collapsing into each other. The triplet loss stops once the
+# order is right by the margin, and leaves each class some variety.
 #
 # ## 4. On real essays
 #
-# The paper adds the terms up: $L_\text{class} + 0.1\,L_\text{pair}$, where a pair counts the class
-# loss of both its essays. We train on two essays from each of three classes. The paper reads 512
+# We call both the contrastive and the triplet loss a **pair loss**. The paper adds 0.1 times it to
+# the class loss: that of both essays of a pair, or of a triplet's anchor.
+#
+# We train on two essays from each of three classes. The paper reads 512
 # tokens for 40 epochs, and so does `SiameseScorer` by default. To save time **we read 128 tokens,
-# for 15 epochs**.
+# for 15 epochs**, or passes over the training essays.
 
 # %%
 SMALL = {"max_tokens": 32, "epochs": 3} if QUICK else {"max_tokens": 128, "epochs": 15}
@@ -338,7 +343,7 @@ print(f"{cut.mean():.0%} of the essays are cut short: the network sees only thei
 warnings.simplefilter("ignore", CutShortWarning)  # now that we know
 
 # %% [markdown]
-# Running the network on every pair in turn would read each essay five times an epoch. The module
+# Running the network on every pair in turn would read each essay five times an epoch. Our scorer
 # embeds each essay once and looks the pairs up in a table of distances, which gives the same
 # gradient. So an epoch is a single update.
 #
@@ -386,8 +391,9 @@ plt.show()
 
 # %% [markdown]
 # There are no three tidy islands. At best the classes shade into each other, as the essays do. And
-# this is one draw, which lesson 02 taught us to distrust. Here are recorded draws at the same
-# settings, beside the baselines.
+# this is one draw, which lesson 02 taught us to distrust. Here are recorded draws, beside the
+# baselines. The right panel repeats our task. The left one drops the middle class, and trains on
+# three essays of each other class.
 #
 # **Predict before you run:** will either pair loss beat cross-entropy by two standard errors?
 
@@ -443,9 +449,9 @@ def show_group(group):
 live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
 
 # %% [markdown]
-# The first group is where a teacher might look first. It is a lead and not a diagnosis: some weak
-# essays sit in other groups. Read two groups' typical essays. Do they share a *difficulty* that one
-# lesson could mend, or only a topic or an opening phrase?
+# The top row is the group that a teacher might look at first. It is a lead and not a diagnosis:
+# some weak essays sit in other groups. Read two groups' typical essays. Do they share a
+# *difficulty* that one lesson could mend, or only a topic or an opening phrase?
 #
 # ## Take-aways
 #
@@ -472,7 +478,7 @@ live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
 # </summary>
 #
 # By scaling every embedding up, which widens each gap until it clears the margin. That is why many
-# systems fix the embeddings' length at 1, as S-BERT does.
+# systems fix the embeddings' length at 1, as lesson 06's model does.
 # </details>
 #
 # ## Challenge

@@ -3,7 +3,8 @@
 #
 # Swap some of an essay's words for synonyms, and you have a second essay that deserves the same
 # mark, at no cost to the teacher. Kadaba and John swap the words that the network depends on most.
-# This lesson finds those words, makes the copies, and asks what they are worth.
+# Training on such copies is called **augmentation**. This lesson finds those words, makes the
+# copies, and asks what they are worth.
 #
 # **You will be able to** compute gradient saliency, sample in proportion to it, make copies that
 # keep their meaning, and test an augmentation against a control.
@@ -47,12 +48,14 @@ plots.use_style()
 #
 # Training asks how the loss would change if a *weight* moved a little. Ask the same of the *input*:
 # how would the winning logit $z$ change if the vector $e_t$ of token $t$ moved a little? The answer
-# is a gradient, and its length is the token's **saliency**:
+# is a gradient. Here $e_t$ is the vector that enters the first layer. The gradient's length is the
+# token's **saliency**:
 #
 # $$s_t = \left\lVert \frac{\partial z}{\partial e_t} \right\rVert$$
 #
-# Take a toy network with two tokens of two numbers each, and $z = 3 e_{11} - 4 e_{12} + e_{21}$.
-# The gradients are (3, -4) and (1, 0), so the saliencies are 5 and 1.
+# Take a toy network with two tokens of two numbers each, and $z = 3 e_{11} - 4 e_{12} + e_{21}$,
+# where $e_{12}$ is the first token's second number. The gradients are (3, -4) and (1, 0), so the
+# saliencies are 5 and 1.
 #
 # ### Exercise 1: token saliency (medium, 8 minutes)
 #
@@ -158,11 +161,11 @@ plt.show()
 # %% [markdown]
 # Saliency is uneven, and the small, common words mostly get little of it. Be careful what you read
 # into the rest. It shows where *this network* is sensitive, which need not be where a teacher
-# looks, nor even whether a word counts for or against the essay.
+# looks. Nor does it show whether a word counts for or against the essay.
 #
 # ## 2. Which synonyms are safe?
 #
-# **WordNet** is a dictionary that groups words by sense. The module tags each word's part of
+# **WordNet** is a dictionary that groups words by sense. `wordnet_swaps` tags each word's part of
 # speech, looks up common synonyms, and inflects them to match. That is not enough, because a word
 # has many senses. So DistilBERT gets a veto: the synonym's vector must resemble the word's, and the
 # synonym must be a likely guess when the word is hidden.
@@ -255,7 +258,7 @@ plt.show()
 live(
     show_copy,
     essay=widgets.Dropdown(options=list(examples)),
-    share=widgets.FloatSlider(1, min=0.1, max=1, step=0.1),
+    share=widgets.FloatSlider(0.5, min=0.1, max=1, step=0.1),
     swap_by=widgets.Dropdown(options=["saliency", "uniform"]),
     seed=widgets.IntSlider(0, 0, 20),
 )
@@ -266,9 +269,9 @@ live(
 # ## 4. Does it help?
 #
 # Now the paper's own setting: **one** real essay a class, with and without one copy of each, and
-# the contrastive loss. `augment=1` trains a scout for five epochs to get saliencies, makes the
-# copies, and then trains a new network on everything. It copies training essays only: recall the
-# leak in lesson 01.
+# the contrastive loss. `augment=1` trains a **scout**, a throwaway network, for five epochs to get
+# saliencies, makes the copies, and then trains a new network on everything. It copies training
+# essays only: recall the leak in lesson 01.
 #
 # **Predict before you run:** without copies, what does the contrastive term have to work on?
 
@@ -301,7 +304,7 @@ with warnings.catch_warnings(action="ignore" if QUICK else None):  # short texts
 # %% [markdown]
 # Without copies the pair term is 0 from the start. No pair shares a class, and the others are more
 # than the margin apart already, so "contrastive" is plain cross-entropy. The first copy switches
-# the pair loss on. A gain from augmentation in such a table may therefore be a change of *loss*.
+# the pair loss on. So a gain from the first copy may really come from a change of *loss*.
 #
 # Five classes ask for finer distinctions from the same single essay each.
 
@@ -332,7 +335,7 @@ plt.show()
 
 # %% [markdown]
 # Finally, does the *saliency* matter? The control is to draw the same number of words uniformly.
-# Each row of the table compares two settings on the same draws.
+# Each row of the figure compares two settings on the same draws.
 
 
 # %%
@@ -363,15 +366,15 @@ plt.show()
 # same class writes, and no copy of it can either. With so few safe words to choose among, the two
 # ways of drawing also choose many of the same ones.
 #
-# The paper reports gains, from a single draw on another corpus. Compare the spread of our draws
-# with the differences in its Table 1 before you decide how much they show.
+# The paper reports gains, from a single draw on another corpus. Keep the spread of our draws in
+# mind for lesson 08, which reads its Table 1.
 #
 # ## Take-aways
 #
 # - Saliency is the length of a gradient with respect to the input. It shows sensitivity, not
 #   reasons.
 # - A synonym must fit the sense, the form and the context. Safe swaps are few.
-# - With one essay a class, the first copy also switches the pair loss on.
+# - With one essay a class, the first copy also switches the contrastive loss on.
 # - Test a clever choice against a random one before you credit the cleverness.
 #
 # ## Check your understanding

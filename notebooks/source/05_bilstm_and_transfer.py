@@ -6,7 +6,7 @@
 # token's vector, and they first train on essays that other teachers marked, on other prompts.
 #
 # **You will be able to** pool a BiLSTM's states without reading padding, see which part of an essay
-# a head attends to, transplant trained layers, and measure what each of these adds.
+# a network is sensitive to, transplant trained layers, and measure what each of these adds.
 #
 # **Builds on:** [lesson 03](03_siamese_losses.ipynb), and saliency from
 # [lesson 04](04_saliency_augmentation.ipynb). **Time:** 55 minutes to work through, under 3 to run.
@@ -69,13 +69,13 @@ plots.use_style()
 # <details><summary>Hint</summary>
 #
 # `onward, back = outputs.chunk(2, dim=2)` splits the halves. `onward[range(n), lengths - 1]` takes
-# another position from each row, and `torch.cat([...], dim=1)` joins.
+# each of the `n` essays' last real position, and `torch.cat([...], dim=1)` joins.
 # </details>
 
 
 # %% nbgrader={"grade_id": "final_states", "solution": true}
 def final_states(outputs, lengths):
-    """Turn outputs of shape (essays, positions, 2 * width) into (essays, 2 * width)."""
+    """Turn (essays, positions, 2 * width) into (essays, 2 * width). lengths counts real tokens."""
     ### BEGIN SOLUTION
     onward, back = outputs.chunk(2, dim=2)
     return torch.cat([onward[range(len(lengths)), lengths - 1], back[:, 0]], dim=1)
@@ -105,8 +105,8 @@ np.testing.assert_array_equal(
 # down to its memory: at each step it keeps a share of its summary, and takes the rest from the new
 # token.
 #
-# **Predict before you run:** an essay of 20 tokens is padded to 30. How much of the final summary
-# comes from the essay?
+# **Predict before you run:** an essay of 20 tokens is padded to 30, and each step keeps 80%. How
+# much of the final summary comes from the essay?
 
 
 # %%
@@ -138,9 +138,9 @@ live(
 )
 
 # %% [markdown]
-# Unmasked padding washes the essay out, and makes its score depend on which other essays share its
-# batch. Notice too that even with no padding, the last few tokens dominate unless the gate keeps
-# nearly everything.
+# Unless we **mask** the padding, and so keep the network from reading it, it washes the essay out,
+# and makes its score depend on which other essays share its batch. Notice too that even with no
+# padding, the last few tokens dominate unless the gate keeps nearly everything.
 #
 # ### Exercise 2: a masked BiLSTM (harder, 10 minutes)
 #
@@ -188,9 +188,10 @@ torch.testing.assert_close(found[2], lstm(batch[2, :3])[1][0].flatten())
 # ## 2. What does the first token miss?
 #
 # The paper argues that the first token's vector loses the far parts of a long essay, and that a
-# BiLSTM recovers them. Saliency lets us look. We train both heads on two essays from each of three
-# classes, and average the saliency at each position over some test essays. As before, **we read 128
-# tokens for 15 epochs**, where the paper has 512 and 40.
+# BiLSTM recovers them. Saliency lets us look. A **head** turns the tokens' vectors into one
+# embedding: `cls` takes the first, as in lesson 03, and `bilstm` reads them all. We train both on
+# two essays from each of three classes, and average the saliency at each position over some test
+# essays. As before, **we read 128 tokens for 15 epochs**, where the paper has 512 and 40.
 #
 # **Predict before you run:** sketch each head's curve from the first word read to the last.
 
@@ -223,10 +224,10 @@ ax.set(title="Where each head is sensitive (mean and spread of 10 essays)", ylim
 plt.show()
 
 # %% [markdown]
-# The dotted line is an even spread. The first token is blind to no part of what it reads, because
-# attention has already mixed every token with every other. Both heads give the middle a little less
-# than the two ends, and the BiLSTM does not even that out. Like the toy above, it remembers best
-# what each direction read last.
+# The dotted line is an even spread. The first token responds to every part of what is read, because
+# each transformer layer mixes every token with every other. That step is called **attention**. Both
+# heads give the middle a little less than the two ends, and the BiLSTM does not even that out. Like
+# the toy above, it remembers best what each direction read last.
 #
 # What the first token misses most is simpler: everything beyond the token limit. No head can
 # recover that.
@@ -235,13 +236,13 @@ plt.show()
 #
 # Much of what makes an essay weak is the same on any prompt. **Transfer learning** first trains on
 # a **source**, where marks are plentiful, and then goes on training on our **target**. The paper's
-# source is TOEFL11, which costs money. Ours is ELLIPSE's other prompts, in three tiers.
+# source is TOEFL11, which costs money. Ours is ELLIPSE's other prompts, in three classes.
 #
 # | part of the network | after training on the source | in the target's network |
 # |---|---|---|
 # | layers 0 to 3 | frozen, so unchanged | DistilBERT's own |
 # | layers 4 and 5 | tuned to essay quality | **transplanted**, then trained further |
-# | BiLSTM and classifier | tuned to the source's tiers | new |
+# | BiLSTM and classifier | tuned to the source's classes | new |
 #
 # A network's weights are a dictionary from names to tensors, so a transplant is a matter of names.
 # `transformer.layer.4.ffn.lin1.weight` belongs to layer 4.
@@ -341,9 +342,10 @@ gains.rename_axis("in QWK").round(3)
 
 # %% [markdown]
 # **Transfer helps.** Both heads do better on average with the transplanted layers, and with the
-# BiLSTM the gain is well beyond two standard errors. It is the one method of lessons 03 to 05 that
-# brings in new information: hundreds of marks. Its setting here is kind, though. Source and target
-# share a rubric and a population, which TOEFL11 and the paper's target did not.
+# BiLSTM the gain is well beyond two standard errors, and with the first token it is less certain.
+# Transfer is the one method of lessons 03 to 05 that brings in new information: hundreds of marks.
+# Its setting here is kind, though. Source and target share a rubric and a population, which TOEFL11
+# and the paper's target did not.
 #
 # The BiLSTM's own lead is **within the noise**. It adds nine million untrained weights, and six
 # essays cannot teach them much. With so few draws we cannot rule out a modest gain, either.

@@ -130,7 +130,9 @@ np.testing.assert_array_equal(found, [0.5])
 # %% [markdown]
 # Now real answers, by university students, to a question on computer networks. We group their
 # marks into three classes (weak 0, middle 1, strong 2), and take equally many references of each,
-# as the paper does. The encoder is the paper's too: all-MiniLM-L6-v2, not yet tuned.
+# as the paper does. From here on, an answer's mark is its class. The **encoder**, the network that
+# embeds a text, is the paper's too: all-MiniLM-L6-v2. It is not yet **tuned**, or trained further
+# on our marks.
 #
 # **Predict before you run:** will two answers with the same mark be much more alike than two with
 # different marks?
@@ -175,7 +177,8 @@ plt.show()
 #
 # The paper makes every pair of training answers, and labels a pair 1 if the marks are equal and 0
 # if not. Three answers marked 2, 0 and 2 make six pairs, counting both orders, and two of those are
-# labelled 1. The paper's 48 training answers make $48 \times 47 = 2256$.
+# labelled 1. The paper trains on 48 of its 60 references, and validates on the rest. Those 48 make
+# $48 \times 47 = 2256$.
 #
 # ### Exercise 3: the pairs (easy, 5 minutes)
 #
@@ -187,7 +190,7 @@ plt.show()
 
 # %% nbgrader={"grade_id": "labelled_pairs", "solution": true}
 def labelled_pairs(marks):
-    """Return (i, j, label) for every two different answers, in both orders."""
+    """Return a list of tuples (i, j, label), for every two different answers in both orders."""
     ### BEGIN SOLUTION
     positions = range(len(marks))
     return [(i, j, int(marks[i] == marks[j])) for i in positions for j in positions if i != j]
@@ -208,7 +211,7 @@ check(
     },
 )
 ### BEGIN HIDDEN TESTS
-found = labelled_pairs([1, 1, 0.5, 1])
+found = [tuple(pair) for pair in labelled_pairs([1, 1, 0.5, 1])]
 assert len(set(found)) == len(found) == 12 and (3, 0, 1) in found and (2, 3, 0) in found
 ### END HIDDEN TESTS
 
@@ -231,7 +234,7 @@ assert len(set(found)) == len(found) == 12 and (3, 0, 1) in found and (2, 3, 0) 
 
 # %% nbgrader={"grade_id": "cosine_loss", "solution": true}
 def cosine_loss(embeddings, pairs):
-    """Return the loss of embeddings (answers, width) on pairs, whose rows are (i, j, label)."""
+    """Return the loss as a tensor, with its gradient. The rows of pairs are (i, j, label)."""
     ### BEGIN SOLUTION
     i, j, label = pairs.T
     unit = normalize(embeddings, dim=1)
@@ -299,7 +302,7 @@ plt.show()
 # ## 3. The references behind a score
 #
 # This method can show its reasons. Type an answer of your own and press Enter, or pick a student's.
-# Try a right answer, then add "not" to it. Does the score notice?
+# Copy a reference of class 2 into the box, then add "not" to it. Does the score notice?
 
 
 # %%
@@ -350,8 +353,9 @@ for name, scorer in (baselines | {"chance": fsaes.ChanceScorer()}).items():
 pd.Series(one_draw, name="QWK, one draw").round(2).to_frame()
 
 # %% [markdown]
-# One draw on one question settles nothing. Here are the paper's own ten questions and 60
-# references, with a dot for each question. A tuned dot is a mean over seeds.
+# One draw on one question settles nothing, and its order may differ from what follows. Here are the
+# paper's own ten ASAP-SAS questions and 60 references, with a dot for each question. A tuned dot is
+# a mean over seeds.
 
 # %%
 runs = recorded("bexte").query("setting == 'limited' and scorer != 'BERT'")
@@ -365,10 +369,10 @@ plots.draws(by_question.reset_index(), "ASAP-SAS from 60 references: ten questio
 plt.show()
 
 # %% [markdown]
-# As the paper found, **tuning helps a lot**, and most of all for AVG. Untuned, a class's references
-# are scattered, so their mean says little, while MAX needs only one good match. But **logistic
-# regression does about as well**. These marks hang on key words, which counts catch at once.
-# What S-BERT offers here is its reasons, and not a need for fewer marks.
+# On these questions **tuning helps a lot**, as the paper found, and most of all for AVG. Untuned, a
+# class's references are scattered, so their mean says little, while MAX needs only one good match.
+# But **logistic regression does about as well**. These marks hang on key words, which counts catch
+# at once. S-BERT saves no marking here. What it adds is the references behind each score.
 #
 # ## 4. How many references, and whose?
 #
@@ -397,7 +401,8 @@ plt.show()
 
 # %% [markdown]
 # After tuning, one reference of each class does better than all of them did before, and AVG gains
-# little from more. That saves time, but **no marking**: the other marks are in the weights.
+# little from more. Looking up is faster, but **the teacher marks just as many**, since tuning used
+# them.
 #
 # So could one tuned encoder serve every question, given only a few references for each? We keep
 # ours, and give it another question's references. `tuned.with_references(texts, marks)` does this.

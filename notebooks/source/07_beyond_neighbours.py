@@ -1,9 +1,9 @@
 # %% [markdown]
 # # 07 · Beyond nearest neighbours, and which answers to mark
 #
-# AVG asks the references to vote. Three small changes turn it into the scorer of lesson 00, which
-# needs no training and does better. The same mathematics then answers a question that a teacher
-# asks first: *which* answers should I mark?
+# AVG asks the references to vote. Three small changes turn it into the core of lesson 00's scorer,
+# which needs no training and does better. The same mathematics then answers a question that a
+# teacher asks first: *which* answers should I mark?
 #
 # **You will be able to** write kernel regression, explain why its estimates shrink and when to
 # stretch them, compare three ways to pick answers, and judge what more marks are worth.
@@ -44,7 +44,7 @@ plots.use_style()
 #
 # | weakness | cure |
 # |---|---|
-# | All answers resemble each other. | **Centre**: subtract the class's mean embedding. |
+# | All answers resemble each other. | **Centre**: subtract the mean embedding of all. |
 # | Marks are only names to it. | Let each reference **pull** by its mark's gap from the average. |
 # | Two copies of a reference count twice. | **Solve** for pulls that reproduce the known marks. |
 #
@@ -68,7 +68,7 @@ plots.use_style()
 
 # %% nbgrader={"grade_id": "kernel_regression", "solution": true}
 def kernel_regression(among_marked, to_marked, marks, noise):
-    """Return an estimate for each row of to_marked, of shape (new answers, marked answers)."""
+    """Return one estimate for each new answer. among_marked is K, and to_marked has rows k(x)."""
     ### BEGIN SOLUTION
     average = marks.mean()
     pulls = np.linalg.solve(among_marked + noise * np.eye(len(marks)), marks - average)
@@ -237,14 +237,16 @@ plt.show()
 # a little more error for each pupil.
 #
 # `FewShotScorer` adds two things to what you have built. It fits the kernels' weights and the noise
-# to the marks. And it starts from a first guess that needs no marks, only the class: wrong answers
-# tend to be wrong in their own ways, while right ones share their words.
+# to the marks. And it starts from lesson 00's first guess, which needs no marks. For short answers,
+# that goes by content: wrong answers tend to be wrong in their own ways, while right ones share
+# their words.
 #
 # ## 3. Which answers to mark?
 #
-# Kadaba and John suggest marking the most varied essays. A kernel makes that precise. Its diagonal
-# is each answer's **variance**: how unsure we are of its mark. Marking answer $p$ explains part of
-# every answer that resembles it, and leaves
+# Kadaba and John suggest marking the most varied essays. A kernel makes that precise. Let $K$ now
+# cover all the answers, marked or not. Its diagonal says how far each lies from the mean answer,
+# which we read as its **variance**: how unsure we are of its mark. Marking answer $p$ explains part
+# of every answer that resembles it, and leaves
 #
 # $$K'_{ij} = K_{ij} - \frac{K_{ip}\,K_{pj}}{K_{pp} + \text{noise}}$$
 #
@@ -290,8 +292,9 @@ np.testing.assert_allclose(found, [[1.75, 0.25, 0.5], [0.25, 0.75, -0.5], [0.5, 
 # $$\text{gain}(x) = \underset{x' \text{ in the class}}{\text{mean}}\, c(x, x')
 # - \frac{1}{t + 1} \sum_{x' \text{ taken}} c(x, x')$$
 #
-# Take four answers in one tight group and two in another. The first gains are 4/6 and 2/6, so the
-# large group goes first. Its gain then drops to 4/6 - 1/2, and the small group has its turn.
+# The **closeness** $c$ is 1 for identical answers, and near 0 for very different ones. Take four
+# identical answers, and two of another kind. The first gains are 4/6 and 2/6, so the large group
+# goes first. Its gain then drops to 4/6 - 1/2, and the small group has its turn.
 #
 # ### Exercise 3: herding (harder, 10 minutes)
 #
@@ -304,7 +307,7 @@ np.testing.assert_allclose(found, [[1.75, 0.25, 0.5], [0.25, 0.75, -0.5], [0.5, 
 
 # %% nbgrader={"grade_id": "herd", "solution": true}
 def herd(close, n):
-    """Return the positions of n answers, in the order taken."""
+    """Return the positions of n different answers, in the order taken. Ties go to the first."""
     ### BEGIN SOLUTION
     typical, taken = close.mean(axis=1), []
     for _ in range(n):
@@ -329,7 +332,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 group = np.array([2, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0])
-assert herd(1.0 * (group[:, None] == group), 6) == [1, 9, 2, 3, 10, 4]
+assert list(herd(1.0 * (group[:, None] == group), 6)) == [1, 9, 2, 3, 10, 4]
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -442,8 +445,8 @@ plt.show()
 # ## Challenge
 #
 # Pick in two rounds. Herd ten answers, fit, and then take the ten whose estimates lie closest to a
-# cut between two scores. Does that beat twenty herded picks over many draws? Is the leave-one-out
-# agreement still honest?
+# cut between two scores. Does that beat twenty herded picks over many draws? Then hide each mark in
+# turn, and score it from the others. Is that **leave-one-out** agreement still honest?
 #
 # ## Further reading
 #

@@ -107,10 +107,12 @@ z = (ours.groupby(CELL)["paper"].first() - networks["mean"]) / networks["std"]
 print(f"{(z.abs() < 2).sum()} of the paper's {len(z)} figures lie within two deviations of ours.")
 
 # %% [markdown]
-# The networks learn something, since their means are above chance. But **our six networks lie much
-# closer together than the paper's do**, and **counting words beats them all**. That is no sign of
-# bad faith. A single draw of one essay a class can rank methods in almost any order, and three
-# draws give only a rough $z$. Our code also follows the paper's text where their own code differs.
+# The six networks are the three losses, each with and without a copy. They learn something, since
+# their means are above chance. But **ours lie much closer together than the paper's do**, so none
+# has a clear lead. And **length alone beats all six of ours**. That is no sign of bad faith. A
+# single draw of one or two essays a class can rank methods in almost any order, and three draws
+# give only a rough $z$. We use their code's classes, which differ from lesson 01's, but our
+# networks follow the paper's text where their code departs from it.
 #
 # Bexte et al. published their splits, and averaged five runs. Each point below is one question and
 # one method, from 60 references. A perfect reproduction would lie on the diagonal.
@@ -169,8 +171,8 @@ ax.margins(x=0.12)
 plt.show()
 
 # %% [markdown]
-# The scorer marks down mash and shuffled words, but it cannot *read*. An essay for another prompt
-# scores about as well as a real one, and **a list of keywords or a patchwork of classmates'
+# Random keystrokes and shuffled words score low, but the scorer cannot *read*. An essay for another
+# prompt scores about as well as a real one, and **a list of keywords or a patchwork of classmates'
 # sentences scores better**. No marked essay was like these, so the marks could not teach it.
 #
 # The defence is a separate **screen**, which asks whether an answer is an honest attempt at all.
@@ -215,8 +217,8 @@ assert repeated_share(list("abba"), 2) == 0
 
 # %% [markdown]
 # The screen's other checks compare an answer with its class: does it use the class's words, in the
-# usual order, on the same topic? `fsaes score` writes their findings in `fsaes_review`. A fake is
-# **caught** if it is flagged, or scores in the lowest quarter.
+# usual order, on the same topic? `fsaes score` writes their findings in a column, `fsaes_review`. A
+# fake is **caught** if it is flagged, or is `low`: in the lowest quarter of the real essays.
 
 # %%
 outcome = attacked.query("kind != 'real'").groupby("kind", sort=False)[["low", "flagged", "caught"]]
@@ -296,7 +298,8 @@ np.testing.assert_allclose(found, -1)
 # %% [markdown]
 # One class is too small for this, so these runs pool ELLIPSE's larger prompts, each scored from its
 # own 20 marks. Besides the corpus's demographics, we group the essays by length. RSMTool, a
-# standard tool for such audits, flags a difference beyond 0.10, which is the grey band.
+# standard tool for such audits, flags a difference beyond 0.10, which is the grey band. `ses` is
+# economic status, and `grade` the school year.
 #
 # **Predict before you run:** which will matter more, who wrote an essay or how long it is?
 
@@ -324,7 +327,8 @@ plt.show()
 # scorer. All these writers are learners of English, so the result may not hold for your class.
 #
 # Here is our own class by length, and RSMTool's other checks: QWK, the correlation $r$, and the
-# standardised mean difference of lesson 02.
+# standardised mean difference of lesson 02. `low` and `high` bound a 95% interval, and `flagged`
+# means that a check failed, before rounding.
 
 # %%
 tested = scorer.explain(pupils["text"]).assign(human=pupils["score"])[marks.isna()]
@@ -352,7 +356,7 @@ print(by_length.round(2), verdict.round(2), sep="\n\n")
 
 # %% nbgrader={"grade_id": "hand_over", "solution": true}
 def hand_over(human, machine, doubt, n):
-    """Return the scores after the n most doubtful are replaced by the human's marks."""
+    """Return a new array: machine, with the n most doubtful replaced by the human's marks."""
     ### BEGIN SOLUTION
     scores, passed = machine.copy(), np.argsort(-doubt)[:n]
     scores[passed] = human[passed]
@@ -399,8 +403,8 @@ plt.show()
 # %% [markdown]
 # Mostly it does not. Going by doubt is **at best a little better than going at random**, with the
 # clearest gain on ASAP's short answers. The scorer knows when an answer is unfamiliar, but not when
-# it has missed the point. So read the flagged answers first, and then a random sample as well: only
-# that gives a fair check of the rest.
+# it has missed the point. So do not rely on doubt. Read the answers that the screen flags, and then
+# a random sample: only that gives a fair check of the rest.
 #
 # ### What this must not be used for
 #
@@ -443,7 +447,8 @@ plt.show()
 # ## Challenge
 #
 # Catch the patchwork. Do neighbouring sentences of a real essay share more words than its distant
-# ones do? Or do its sentences occur in other essays? Report your false alarms with your catches.
+# ones do? Or do its sentences occur in other essays (ours come from `outsiders`)? Report your false
+# alarms with your catches.
 #
 # ## Further reading
 #

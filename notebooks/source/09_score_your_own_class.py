@@ -2,8 +2,8 @@
 # # 09 · Score your own class
 #
 # So far every class came as a clean table, with its true marks. A teacher has an export from a quiz
-# platform, no marks at all, and a free half hour. This lesson goes from that file to scores in the
-# gradebook: first on a sample, and then on a file of your own.
+# platform, no marks at all, and a free half hour. This lesson goes from that file to scores for
+# practice work: first on a sample, and then on a file of your own.
 #
 # **You will be able to** read a real export, mark with the app and decide when to stop, hand the
 # scores back, and score late work by the same standard.
@@ -74,6 +74,7 @@ export.assign(**{"Why?": export["Why?"].str.split().str.len().map("({} words)".f
 # | `0.00 / 2` | missing, and never sees a wrong answer | a mark |
 # | `1,5` | 15, or an error | one and a half |
 # | `0042` | the number 42, which matches no pupil | an id |
+# | `EX` | 0, or an error | excused, so no mark |
 #
 # ### Exercise 1: read a mark (easy, 6 minutes)
 #
@@ -139,8 +140,9 @@ plt.show()
 # - the glass cools that air;
 # - the vapour condenses.
 #
-# Mark twenty, and watch the dot and its band appear. Try **Undo**, and look at the **Flagged
-# answers**. Every click is saved at once: restart the kernel, and your marks are still there.
+# Mark twenty. After ten, a dot shows the QWK to expect, with a band for its likely range. Try
+# **Undo**, and look at the **Flagged answers**. Every click is saved at once: restart the kernel,
+# and your marks are still there.
 
 # %%
 to_mark = fsaes.data.load("practice", prompt="cold-glass")[["id", "text"]]
@@ -150,8 +152,9 @@ MarkingApp(folder / "cold_glass.csv", scale="0,1,2,3")
 # %% [markdown]
 # The dot is the leave-one-out agreement: each mark is hidden in turn, and scored from the others.
 # The band shows how much that depends on which answers you happened to mark. A teacher never sees
-# the true agreement on the rest. We can, so we replay the marking of the real class, on several
-# draws of its pupils. `remark` fits new marks without reading the answers again, as the app does.
+# the true agreement on the rest. We can, so we go back to the real answers of part 1, and replay
+# their marking on several draws of the pupils. The plots call the dot `expected`. `remark` fits new
+# marks without reading the answers again, as the app does.
 #
 # **Predict before you run:** after twenty marks, how far is the dot from the truth in one class?
 
@@ -192,8 +195,8 @@ replay.groupby("marks")[["expected", "true", "miss", "band"]].mean().loc[[20, 50
 # %% [markdown]
 # The true agreement rises with more marks, and the band narrows. On this question the dot starts
 # out too hopeful, and **in any one class it can be well off**. It also jumps about. A teacher who
-# stops the moment that it touches the bar will tend to stop on a lucky jump. A steadier rule waits
-# until it has *stayed* there for several looks.
+# stops the moment that it touches the usual bar of 0.70 will tend to stop on a lucky jump. A
+# steadier rule waits until it has *stayed* there for several looks at it.
 #
 # With a bar of 0.7, and looks of 0.5, 0.7, 0.6, 0.7 and 0.8, a rule of two in a row stops at the
 # fifth look, which has the position 4.
@@ -252,7 +255,7 @@ assert stopping_point([0.9, 0.1, 0.9], 0.5, 2) == -1
 
 # %% nbgrader={"grade_id": "fill_blanks", "solution": true}
 def fill_blanks(cells, scores):
-    """Return the cells, with each one like "-- / 2" filled in as "1.5 / 2"."""
+    """Return the cells, with each like "-- / 2" filled in as "1 / 2". Every cell has a score."""
     ### BEGIN SOLUTION
     return [
         cell.replace("--", f"{score:g}") if cell.startswith("--") else cell
@@ -273,17 +276,15 @@ check(
     },
 )
 ### BEGIN HIDDEN TESTS
-assert fill_blanks(["-- / 10", "absent", "3 / 10"], [7.0, 1.0, 9.0]) == [
-    "7 / 10",
-    "absent",
-    "3 / 10",
-]
+filled = fill_blanks(["-- / 10", "absent", "3 / 10"], [7.0, 1.0, 9.0])
+assert list(filled) == ["7 / 10", "absent", "3 / 10"]
 ### END HIDDEN TESTS
 
 # %% [markdown]
 # `score_file` is the `fsaes score` command. With `fill=True` it does what you just wrote. Without,
-# it adds columns for the score, its range, and any reason to look at the answer. Read that version
-# first, because a filled file no longer shows which marks are yours.
+# it adds columns for the score, its range, and any reason to look at the answer. Those score the
+# excused pupil too, with a flag. Read that version first, because a filled file no longer shows
+# which marks are yours.
 
 # %%
 scale = np.unique(everyone["score"])
@@ -356,7 +357,9 @@ MarkingApp()
 # 2. Mark until the agreement has settled. If it settles low, the scorer has not understood your
 #    question, and you should mark the rest yourself.
 # 3. Go through the flagged answers, and then read a few of the others at random.
-# 4. Tell your pupils that a machine sorted their work, and that you will read it if they ask.
+# 4. Tell your pupils that a machine made a first sort, and that you will mark any answer on
+#    request.
+# 5. Still read their work, and keep the scores for practice. Lesson 08 says why.
 #
 # ## Take-aways
 #
@@ -387,8 +390,9 @@ MarkingApp()
 #
 # ## Challenge
 #
-# Apply your stopping rule to each draw of `replay`, with one, two and three looks in a row. How
-# many marks does each rule cost, and how often is the true agreement under the bar when it stops?
+# Apply your stopping rule to `expected` in each draw of `replay`, with a bar of 0.7 and one, two or
+# three looks in a row. How many marks does each rule cost, and how often does it never stop? When
+# it stops, how often is `true` under the bar?
 #
 # ## Further reading
 #

@@ -12,6 +12,7 @@ from docx.oxml import parse_xml
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image
+from pypdf import PdfWriter
 
 from fsaes.classroom import pick_file, read_class, score_file
 from fsaes.classroom.files import limits
@@ -82,6 +83,18 @@ def test_pick_writes_a_sheet_and_the_unreadable_are_never_scored(folder, answers
     assert filled.index[filled["score"].isna()].tolist() == unreadable
     assert out["fsaes_review"][unreadable].str.startswith("unreadable").all()
     assert out["fsaes_review"]["zero.txt"].startswith("empty answer")
+
+
+def test_a_pdf_with_one_picture_page_is_scored_and_flagged(folder):
+    Image.new("L", (40, 40)).save("picture.pdf")
+    writer = PdfWriter(clone_from=folder / "p02.PDF")
+    writer.append("picture.pdf")
+    writer.write(folder / "p02.PDF")
+    pick_file(folder, 2, "sheet.csv")
+    pd.read_csv("sheet.csv").assign(score=[0, 1] + [None] * 14).to_csv("marked.csv", index=False)
+    score_file("marked.csv", "out.csv")
+    row = pd.read_csv("out.csv").iloc[2]
+    assert row["fsaes_score"] in [0, 1] and "page 2 is a picture" in row["fsaes_review"]
 
 
 def test_a_word_file_is_read_with_its_tables_and_tracked_changes(tmp_path):

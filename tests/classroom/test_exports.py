@@ -137,7 +137,7 @@ def test_several_questions_are_listed_and_can_be_named_three_ways(tmp_path, pupi
     rows = list(google(pupils))
     rows[0] += [OTHER, f"{OTHER} [Score]"]
     for n, row in enumerate(rows[1:]):
-        row += [f"The sun dries it in {n} hours or so.", "1.00 / 1" if n % 2 else "-- / 1"]
+        row += [f"The sun dries it. {pupils[n][1]}", "1.00 / 1" if n % 2 else "-- / 1"]
     file = save(tmp_path / "quiz.csv", rows)
     with pytest.raises(ValueError, match=r"2 columns could hold.* 4 'Why is.* 7 'Why does.*--text"):
         read_class(file)
@@ -250,3 +250,85 @@ def test_a_scale_given_best_first_is_pointed_out(tmp_path, essays):
     file = save(tmp_path / "a.csv", [["text", "score"], *zip(essays["text"], letters, strict=True)])
     assert "Fuller answers" in score_file(file, tmp_path / "1.csv", scale="A,B,C,D,E")
     assert "Fuller answers" not in score_file(file, tmp_path / "2.csv", scale="E,D,C,B,A")
+
+
+SHORT = ["mitochondria", "cell wall", "the nucleus", "ribosome"]
+COMMENT = "Look again at the diagram of the cell on page {}."
+
+
+def small_table(tmp_path, header, row, name="a.csv", foot=()):
+    """Thirty pupils, of whom `row` gets the number, a long answer, and a mark for the first 12."""
+    long = [f"I think that it is {a} and {b}, {c}" for a in SHORT for b in SHORT for c in "xy"]
+    rows = [row(n, long[n], str(n % 3 + 1) if n < 12 else "") for n in range(30)]
+    return save(tmp_path / name, [*header, *rows, *foot])
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "text", "score"),
+    [
+        ("Name,Answer,Mark,Comment",
+         lambda n, t, m: [n, SHORT[n % 4], m, COMMENT * (n == 2)], 1, 2),
+        ("Time,Which?,Which? [Score],Which? [Feedback]",
+         lambda n, t, m: [n, SHORT[n % 4], m, COMMENT.format(t)], 1, 2),
+        ("Grade/3.00,Question 1,Response 1", lambda n, t, m: [m, QUESTION, SHORT[n % 4]], 2, 0),
+        ("Name,Grade level,Answer,Mark", lambda n, t, m: [n, 9 + n % 2, t, ""], 2, 3),
+        ("Name,Grade,Answer", lambda n, t, m: [n, "9th", t], 2, None),
+        ("Name,Answer,Mark", lambda n, t, m: [n, t, n % 3 + 1], 1, 2),
+        ("Name,Answer,Days late", lambda n, t, m: [n, t, m * (n < 6)], 1, None),
+        ("Kennung,Wertung,Bestwertung,Texteingabe", lambda n, t, m: [n, "", "3,00", t], 3, 1),
+        ("Fecha,Texto,Puntos", lambda n, t, m: [f"martes, {n} de marzo de 2026", t, m], 1, 2),
+    ],
+)  # fmt: skip
+def test_lookalike_columns_are_not_taken(tmp_path, header, row, text, score):
+    answers = read_class(small_table(tmp_path, [header.split(",")], row))
+    assert (answers.text_column, answers.score_column) == (text, score)
+
+
+@pytest.mark.parametrize(
+    ("header", "second"),
+    [("Q1,Q1 mark,Q2,Q2 mark", 3), ("Answer 1,Mark 1,Answer 2,Mark 2", 3), ("A,Mark,B,x", None)],
+)
+def test_another_questions_marks_are_never_learnt(tmp_path, header, second):
+    file = small_table(tmp_path, [header.split(",")], lambda n, t, m: [t, m, t[::-1], ""])
+    assert read_class(file, text=3).score_column == second
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["Wer", "Was"]],
+        [["Question:", "Why?"], [], ["Wer", "Was"]],
+        [["Year 8", "March"], ["Name", "Answer"]],
+    ],
+)
+def test_neither_a_title_nor_a_margin_note_makes_the_header(tmp_path, header):
+    file = small_table(
+        tmp_path, header, lambda n, t, m: [f"P{n}", t, "absent" * (n == 9)], "a.xlsx"
+    )
+    assert len(read_class(file).texts) == 30
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        [["", "Average", "2.43"]],
+        [["Schnitt", "", "2.4"]],
+        [["Average mark", "", "2"], ["Highest", "", "4"]],
+    ],
+)
+def test_rows_of_averages_are_not_pupils(tmp_path, foot):
+    def row(n, text, _):
+        return [n, text, [1, 2, 2, 2, 3, 3, 4][n] if n < 7 else ""]
+
+    assert (
+        len(read_class(small_table(tmp_path, [["id", "text", "score"]], row, foot=foot)).texts)
+        == 30
+    )
+
+
+def test_zeros_are_still_asked_about_once_most_of_a_small_class_is_picked(tmp_path):
+    def row(n, text, _):
+        return [text, n % 3 if n < 20 else 0, n + 1 if n < 20 else ""]
+
+    with pytest.raises(ValueError, match="--zeros unmarked"):
+        read_class(small_table(tmp_path, [["text", "score", "fsaes_pick"]], row))

@@ -88,7 +88,7 @@ def test_a_very_long_answer_is_whole(tmp_path):
     [
         ("", "is empty"),
         ("text,score\n", "no answers"),
-        ("name;essay\na;b\n", "no column named 'text'.*1 'name', 2 'essay'.*--text"),
+        ("town;work\na;b\n", "no column named 'text'.*1 'town', 2 'work'.*--text"),
         ("text,score,Score\na,1,2\n", "row 1: 2 columns are named 'score'"),
         ("text,score\nfine,1\nI got 3,4,\n", "row 3: it has 3 cells.*quotes"),
         ('text,score\nfine,1\n"open,2\nnext,3\n', "row 3: a quotation mark"),
@@ -147,7 +147,7 @@ def test_the_language_says_which_old_encoding_to_expect(tmp_path):
 @pytest.mark.parametrize("foot", [",,5", "Total,,5", "Overall average,,2.5", ",Total,5"])
 def test_a_totals_row_is_not_a_pupil(tmp_path, foot):
     answers = read(tmp_path, f"id,text,score\na,one,2\nb,two,3\n{foot}\n")
-    assert answers.rows == [2, 3] and "row 4" in answers.notes[0]
+    assert answers.rows == [2, 3] and "row 4" in answers.notes[-1]
 
 
 @pytest.mark.parametrize("foot", ["c,,0", "c,mean,2.5", "c,,", "c,total,5"])

@@ -29,9 +29,16 @@ Members = dict[str, Callable[[], bytes]]
 class Unreadable(Exception):
     """A submission whose text cannot be had. It must never be scored as a blank one."""
 
+    def __init__(self, why: str, rest: str = "") -> None:
+        self.why, self.rest = why, rest
+
+
+def is_scan(text: str, has_picture: bool) -> bool:
+    return has_picture and len(text.split()) < FEWEST_WORDS
+
 
 def unless_scan(text: str, has_picture: bool) -> str:
-    if has_picture and len(text.split()) < FEWEST_WORDS:
+    if is_scan(text, has_picture):
         raise Unreadable(SCAN)
     return text
 
@@ -62,10 +69,15 @@ def read_docx(content: bytes, _: str) -> str:
 def read_pdf(content: bytes, _: str) -> str:
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # the sheet reports each failure
     pages = PdfReader(BytesIO(content)).pages
-    text = "\n".join(unless_scan(page.extract_text(), len(page.images) > 0) for page in pages)
-    if not text.strip():  # handwriting from a tablet is lines, not a picture
+    # NFKC undoes the one-character "fi" of typesetting.
+    texts = [unicodedata.normalize("NFKC", page.extract_text()) for page in pages]
+    pictures = [at for at, text in enumerate(texts) if is_scan(text, len(pages[at].images) > 0)]
+    text = "\n".join(texts)
+    if len(pictures) == len(pages) or not text.strip():  # a tablet's handwriting is only lines
         raise Unreadable(SCAN)
-    return unicodedata.normalize("NFKC", text)  # undoes the one-character "fi" of typesetting
+    if pictures:
+        raise Unreadable(f"page {pictures[0] + 1} is a picture", text)
+    return text
 
 
 READERS = {
@@ -110,14 +122,14 @@ def members(path: Path) -> Iterator[Members]:
 
 
 def submission(name: str, content: Callable[[], bytes], language: str) -> tuple[str, str]:
-    """Return a submission's text, or else why it has none."""
+    """Return a submission's text, and why any of it could not be read."""
     suffix = PurePosixPath(name).suffix.lower()
     if suffix not in READERS:
         return "", f"{suffix or 'its kind of file'} is not one of .txt, .docx, .pdf and .html"
     try:
         return READERS[suffix](content(), language), ""
     except Unreadable as error:
-        return "", str(error)
+        return error.rest, error.why
     except limits.TooLarge as error:
         raise limits.TooLarge(f"{name}: {error}") from error
     except Exception:  # each parser fails in many ways, and one bad file must not stop the class
@@ -132,7 +144,7 @@ def read(path: Path, found: Members, language: str) -> Sheet:
         text, problem = submission(name, content, language)
         limits.check_words(text, f"{path}, {name}")
         rows.append([name.removeprefix(f"{shared}/"), text.strip(), "", problem])
-    if all(row[-1] for row in rows[1:]):
+    if all(row[-1] and not row[1] for row in rows[1:]):
         raise ValueError(f"No file in {path} can be read. {rows[1][0]}: {rows[1][-1]}.")
     if not any(row[-1] for row in rows[1:]):
         rows = [row[:-1] for row in rows]

@@ -1,9 +1,12 @@
 """A table of text cells, kept whole so that it can be written back with nothing lost."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from fsaes.classroom.files import titles
 
 TITLE_ROWS = 20  # how far down the header may be
 NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d\d?)?")
@@ -73,31 +76,35 @@ class Sheet:
         return at
 
 
-def row_naming(top: list[list[str]], names: Sequence[str]) -> int | None:
-    """Return the position of the first row that holds one of these names."""
-    wanted = {plain(name) for name in names if not name.isdecimal()}
-    widest = max(len(filled(row)) for row in top)
-    # A title may be the bare name too, above a table of several columns.
-    found = [at for at, row in enumerate(top) if wanted & set(map(plain, row))]
-    wide = [at for at in found if len(filled(top[at])) > 1 or widest <= 2]
-    return min(wide, default=None)
-
-
 def find_header(rows: list[list[str]], names: Sequence[str]) -> int:
-    """Return the header's position: by a column's name, or else the first row full of labels."""
-    top = rows[:TITLE_ROWS]
-    labels = [sum(not NUMBER.fullmatch(row[at].strip()) for at in filled(row)) for row in top]
-    most = max(labels)
-    last = max(filled(top[labels.index(most)]), default=0)
-    # One column, such as the first, may have no title.
-    by_shape = next(
-        at
-        for at, count in enumerate(labels)
-        if count == most or (count == most - 1 and max(filled(top[at]), default=-1) >= last)
+    """Return the header's position: by its titles, or else the first row that is full of labels."""
+    top, wanted = rows[:TITLE_ROWS], {plain(name) for name in names if not name.isdecimal()}
+    known = [
+        sum(cell in wanted or bool(titles.USUAL.fullmatch(cell)) for cell in set(map(plain, row)))
+        for row in top
+    ]
+    if max(known) > 1:
+        return next(at for at, count in enumerate(known) if count > 1)
+
+    # Only the columns that most rows fill count, so that a note in the margin makes no header.
+    written = list(filter(filled, rows[: 5 * TITLE_ROWS]))
+    uses = Counter(at for row in written for at in filled(row))
+    main = {at for at, count in uses.items() if count > max(uses.values()) / 2}
+    labels = [
+        {at for at in main.intersection(filled(row)) if not NUMBER.fullmatch(row[at].strip())}
+        for row in top
+    ]
+    # "Class: 7B" starts a title row. And the first column may have no title.
+    usable = [at for at, row in enumerate(top) if labels[at] and not is_caption(row)]
+    most = max((labels[at] for at in usable), key=len, default=set())
+    full = (at for at in usable if len(labels[at]) == len(most) or labels[at] == most - {0})
+    by_shape = next(full, next((at for at, row in enumerate(top) if filled(row)), 0))
+    # Below a row of labels, one known title alone may be a pupil's one-word answer.
+    above = (
+        at for at in range(by_shape) if known[at] and len(filled(top[at])) >= min(len(main), 2)
     )
-    by_name = row_naming(top, names)
-    if by_name is None:
-        return by_shape
-    # Below a row of labels, one name alone may be a pupil's one-word answer.
-    several = len(set(map(plain, names)) & set(map(plain, top[by_name]))) > 1
-    return by_name if by_name <= by_shape or labels[by_shape] == 1 or several else by_shape
+    return next(above, by_shape)
+
+
+def is_caption(row: list[str]) -> bool:
+    return bool(re.match(r"[^\W\d]+:( |$)", row[filled(row)[0]].strip())) and len(filled(row)) > 1
