@@ -10,7 +10,7 @@ import numpy as np
 
 from fsaes.classroom import columns
 from fsaes.classroom.answers import Answers, read_class, some
-from fsaes.classroom.files import check_sheet_output, write_sheet
+from fsaes.classroom.files import TABLES, check_sheet_output, write_sheet
 from fsaes.classroom.files.disk import check_output
 from fsaes.classroom.files.sheet import Sheet
 from fsaes.classroom.notation import Scale
@@ -100,6 +100,7 @@ def score_file(
     if len({path.resolve() for path in written}) < len(written):
         raise ValueError("Give --out, --report and --save different files.")
     inputs = [Path(path) for path in [file, model] if path is not None]
+    check_output(Path(out), "--out", TABLES, inputs, overwrite)
     for path, flag, suffixes in [(report, "--report", [".html", ".htm"]), (save, "--save", [])]:
         if path is not None:
             check_output(Path(path), flag, suffixes, inputs, overwrite)
@@ -113,7 +114,7 @@ def score_file(
             raise ValueError("A saved scorer has its own --scale, --encoder and --language.")
         standard = Standard.load(Path(model), progress=progress)
         answers = read_for(standard, file, reading)
-        check_sheet_output(answers.sheet, Path(out), overwrite, inputs)
+        check_sheet_output(answers.sheet, Path(out), overwrite)
 
     results = Results.of(answers, standard, own=model is None)
     write_sheet(results.filled() if fill else results.with_columns(), Path(out))

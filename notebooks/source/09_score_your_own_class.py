@@ -300,7 +300,8 @@ print(said)
 # share a misconception, or only a way of writing?
 
 # %%
-page = escape((folder / "report.html").read_text(encoding="utf-8"))
+report = (folder / "report.html").read_text(encoding="utf-8")
+page = escape(report.replace("<head>", '<head><base href="about:srcdoc">'))  # keeps links inside
 widgets.HTML(
     f'<iframe srcdoc="{page}" style="width: 100%; height: 32em; background: white"></iframe>'
 )
@@ -331,8 +332,8 @@ print(f"Pupils whose score is not their mark: {(human != machine).mean():.0%}")
 late[["text"]].to_csv(folder / "late.csv", index=False)
 score_file(folder / "late.csv", folder / "late_scored.csv", model=folder / "scorer.json",
            overwrite=True)  # fmt: skip
-late_scores = pd.read_csv(folder / "late_scored.csv", na_filter=False).drop(columns="text")
-late_scores.assign(true_mark=late["score"].to_numpy())
+late_scores = pd.read_csv(folder / "late_scored.csv", dtype=str, na_filter=False)
+late_scores.drop(columns="text").assign(true_mark=late["score"].to_numpy())
 
 # %% [markdown]
 # It can score next year's class too, if the question is the same. Mark ten of those first: `fsaes`
@@ -406,7 +407,7 @@ results = {
     "true at 20": by_marks["true"][20],
     "expected at 50": by_marks["expected"][50],
     "qwk": metrics.qwk(human, machine),
-    "mean late score": late_scores["fsaes_score"].mean(),
+    "mean late score": late_scores["fsaes_score"].astype(float).mean(),
 }
 change = by_marks.loc[50] - by_marks.loc[20]
 claims = {

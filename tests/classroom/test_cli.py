@@ -107,6 +107,24 @@ def test_named_columns_semicolons_and_decimal_commas(fsaes, table):
     assert (2 * scores).tolist() == pd.read_csv("clean.csv")["fsaes_score"].tolist()
 
 
+@pytest.mark.slow
+def test_another_language_and_encoder_which_a_saved_scorer_remembers(fsaes):
+    marked = {
+        "Der Wasserdampf der Luft kondensiert am kalten Glas.": "1",
+        "Die Luft kühlt ab, und ihr Dampf wird flüssig.": "1",
+        "Das Wasser läuft durch kleine Löcher im Glas.": "0",
+        "Das Getränk sickert nach außen.": "0",
+    }
+    table = pd.DataFrame(marked.items(), columns=["Antwort", "Punkte"])
+    flags = "--language de --encoder paraphrase-multilingual-MiniLM-L12-v2 --save s.json"
+    assert (
+        fsaes(f"score class.csv --out out.csv {flags}", table, sep=";", encoding="cp1252")[0] == 0
+    )
+    late = pd.DataFrame({"text": ["Humidity condenses as it cools.", "The drink seeps out."]})
+    fsaes("score class.csv --out late.csv --model s.json", late)
+    assert output("late.csv")["fsaes_score"].tolist() == ["1", "0"]
+
+
 def test_a_formula_stays_text_even_when_scored_twice(fsaes, table):
     table.loc[40, "text"] = "=SUM(1,2)"
     fsaes("score class.csv --out out.csv", table)

@@ -5,6 +5,7 @@ import pytest
 from openpyxl.styles import Font
 
 from fsaes.classroom import read_class, score_file
+from fsaes.classroom.files import write_sheet
 
 
 @pytest.fixture
@@ -42,6 +43,15 @@ def test_fill_puts_numbers_in_the_blank_marks_and_spares_a_formula(book):
     tab = openpyxl.load_workbook("out.xlsx")["8B"]
     assert tab.max_column == 4 and tab["C35"].value == "=1+1" and "('=1+1')" in said
     assert {cell.value for cell in tab["C"][1:]} == {0, 1, 2, 3, "=1+1"}
+
+
+def test_a_workbook_that_changes_after_reading_does_not_shift_the_rows(book):
+    book.save("class.xlsx")
+    answers = read_class("class.xlsx")
+    book["8B"].delete_rows(2)
+    book.save("class.xlsx")
+    write_sheet(answers.sheet, Path("out.xlsx"))
+    assert read_class("out.xlsx").texts == answers.texts
 
 
 def test_two_tabs_of_answers_need_a_name(book):

@@ -57,10 +57,8 @@ def read_collection(path: Path, names: Sequence[str], language: str) -> list[She
             return [delimited.read(table, names, language, shown_as=path)]
 
 
-def check_sheet_output(
-    sheet: Sheet, out: Path, overwrite: bool, inputs: Sequence[Path] = ()
-) -> None:
-    check_output(out, "--out", TABLES, [sheet.path, *inputs], overwrite)
+def check_sheet_output(sheet: Sheet, out: Path, overwrite: bool) -> None:
+    check_output(out, "--out", TABLES, [sheet.path], overwrite)
     if is_workbook(out):
         workbook.check_fits(sheet)
 

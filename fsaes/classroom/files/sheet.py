@@ -29,6 +29,7 @@ class Sheet:
     separator: str = ","
     encoding: str = "utf_8_sig"  # without the byte-order mark, Excel garbles accents
     tab: str | None = None  # its name, if it came from a workbook
+    book: bytes = b""  # that workbook as it was read, since the file may change before we write
     changed: set[tuple[int, int]] = field(default_factory=set)  # (row number, column)
     numeric: set[int] = field(default_factory=set)  # columns to store as numbers in a workbook
 

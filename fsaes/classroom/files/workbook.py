@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +19,18 @@ CELL_CHARACTERS = 32_767  # Excel's limit. openpyxl would cut a longer text with
 UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
-def load(path: Path, **options: bool) -> Any:
+def load(content: bytes, **options: bool) -> Any:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles
-        return openpyxl.load_workbook(path, **options)
+        return openpyxl.load_workbook(BytesIO(content), **options)
 
 
 def read(path: Path, names: Sequence[str]) -> list[Sheet]:
     """Return each visible tab that holds something."""
+    content = path.read_bytes()
     try:
         with (
-            closing(load(path, read_only=True, data_only=True)) as results,
-            closing(load(path, read_only=True)) as typed,
+            closing(load(content, read_only=True, data_only=True)) as results,
+            closing(load(content, read_only=True)) as typed,
         ):
             tabs = {
                 tab.title: list(limits.counted(text_rows(tab, typed[tab.title]), path))
@@ -42,7 +44,7 @@ def read(path: Path, names: Sequence[str]) -> list[Sheet]:
         if any(map(filled, rows[:TITLE_ROWS])):
             width = max(max(filled(row), default=0) for row in rows) + 1
             rows = [(row + [""] * width)[:width] for row in rows]
-            sheets.append(Sheet(path, rows, find_header(rows, names), tab=title))
+            sheets.append(Sheet(path, rows, find_header(rows, names), tab=title, book=content))
     if not sheets:
         raise ValueError(f"{path} is empty. It needs a header row, and then a row for each answer.")
     return sheets
@@ -90,7 +92,7 @@ def write(sheet: Sheet, path: Path) -> None:
         tab = book.active
         cells = {(n, at) for n, row in enumerate(sheet.rows, 1) for at in range(len(row))}
     else:
-        book = load(sheet.path, rich_text=True)
+        book = load(sheet.book, rich_text=True)
         tab, cells = book[sheet.tab], sheet.changed
     for number, at in cells:
         text, cell = sheet.rows[number - 1][at], tab.cell(number, at + 1)
