@@ -1,6 +1,7 @@
 """The two papers' tables: ours, with the paper's figure in brackets."""
 
 from functools import partial
+from itertools import product
 
 import pandas as pd
 from kadaba import CELLS
@@ -8,6 +9,7 @@ from pandas.api.typing import SeriesGroupBy
 from recording import read
 
 from fsaes.evaluation.metrics import fisher_mean
+from fsaes.evaluation.protocols import paired_gain
 from tables import beside, spread
 
 LOSSES = ["cross_entropy", "contrastive", "triplet"]
@@ -53,6 +55,17 @@ def kadaba_baselines() -> pd.DataFrame:
     planned = pd.DataFrame(CELLS).query("scorer not in @LOSSES").set_index(keys).index
     cells = runs.groupby(keys)["accuracy"].agg(two_digits).reindex(planned)
     return cells.unstack().add_suffix(" classes")
+
+
+def kadaba_gains() -> pd.DataFrame:
+    runs = read("kadaba").query("table == '1' and scorer in @LOSSES")
+    means = runs.groupby(["scorer", "augment", "draw"], as_index=False)["accuracy"].mean()
+    of = dict(list(means.groupby(["scorer", "augment"])))
+    pairs = {f"{loss}: one copy against none": ((loss, 1), (loss, 0)) for loss in LOSSES}
+    for loss, copies in product(LOSSES[1:], [0, 1]):
+        pairs[f"{loss} against cross_entropy, +{copies}"] = (loss, copies), (LOSSES[0], copies)
+    gains = {name: paired_gain(of[a], of[b], "accuracy") for name, (a, b) in pairs.items()}
+    return pd.DataFrame(gains).T.map("{:.3f}".format).rename_axis("comparison")
 
 
 def kadaba_three_classes() -> pd.DataFrame:
@@ -127,5 +140,6 @@ def bexte_topics() -> pd.DataFrame:
 
 TABLES = [
     kadaba_1, kadaba_2, kadaba_3, kadaba_4, kadaba_baselines, kadaba_sweep, kadaba_more,
+    kadaba_gains,
     bexte_limited, bexte_full, bexte_references, bexte_topics,
 ]  # fmt: skip
