@@ -185,7 +185,7 @@ def pupils_rows(sheet: Sheet, text: int, score: int | None, notation: Notation) 
             above = pd.Series(map(notation.value, sheet.column(score, rows[:-1])))
             value = notation.value(last[score])
             near = np.isclose(value, [above.sum(), above.mean()], atol=0.051).any()
-            adds_up = near and value != 0 and value not in above.to_numpy()
+            adds_up = bool(near) and value != 0 and value not in above.to_numpy()
         # A pupil may answer "mean", so a label in place of an answer is not enough.
         nameless = first == text and (text > 0 or adds_up)
         if not ((labelled or adds_up) if unanswered else (labelled and nameless)):

@@ -31,7 +31,7 @@ def test_the_report_shows_what_the_table_holds(fsaes, table):
     length = LengthScorer().fit(table["text"], table["score"]).left_out_
     figure = f"QWK {metrics.qwk(length['mark'], length['score']):.2f}"
     assert figure in rows_under("trust")[0][1] and f"Length alone would reach {figure}" in said
-    assert all(page().find(id=link["href"][1:]) for link in page()("a"))
+    assert {link["href"][1:] for link in page()("a")} <= {tag["id"] for tag in page()(id=True)}
 
 
 def test_pupils_text_stays_text_and_nothing_is_loaded(fsaes, table):

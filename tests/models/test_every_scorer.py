@@ -44,7 +44,7 @@ def test_is_a_scikit_learn_estimator(scorer, answers):
     texts, scores = answers["text"], answers["score"]
     kappas = cross_val_score(scorer, texts, scores, cv=3, scoring=make_scorer(metrics.qwk))
     assert abs(kappas.mean()) < 0.2 if isinstance(scorer, ChanceScorer) else kappas.mean() > 0.1
-    assert clone(scorer).fit(texts, scores).transform(texts[:7]).shape[0] == 7
+    assert clone(scorer).fit(texts[:12], scores[:12]).transform(texts[:7]).shape[0] == 7
 
 
 def test_scores_keep_half_points_and_stay_on_the_scale(scorer, answers):
