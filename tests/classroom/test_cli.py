@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from fsaes import FewShotScorer, metrics, pick
+from fsaes.classroom import load_scorer
 from fsaes.cli import main
 from fsaes.evaluation.stress import fake_answers
 
@@ -120,9 +121,15 @@ def test_another_language_and_encoder_which_a_saved_scorer_remembers(fsaes):
     assert (
         fsaes(f"score class.csv --out out.csv {flags}", table, sep=";", encoding="cp1252")[0] == 0
     )
-    late = pd.DataFrame({"text": ["Humidity condenses as it cools.", "The drink seeps out."]})
+    late = pd.DataFrame(
+        {"text": ["Wasserdampf aus der Luft kondensiert.", "Es sickert durch Löcher."]}
+    )
     fsaes("score class.csv --out late.csv --model s.json", late)
     assert output("late.csv")["fsaes_score"].tolist() == ["1", "0"]
+    saved = load_scorer("s.json")
+    assert saved.language == "de" and "multilingual" in saved.encoder
+    german, english = saved.transform(["Das Glas ist kalt.", "The glass is cold."])
+    assert german @ english > 0.9
 
 
 def test_a_formula_stays_text_even_when_scored_twice(fsaes, table):
