@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
+from threadpoolctl import ThreadpoolController
 
 PRIOR_SIGMA = 0.7  # of each log weight: the marks can easily halve or double it
 OFFSET = 1.0  # a similarity that all answers share, which lets the marks set the class's mean
+THREADS, FEW_MARKS = ThreadpoolController(), 300  # on small matrices, threads only slow each other
 
 
 def loss(
@@ -47,7 +49,8 @@ def fit_weights(
     """Return the weights, near the prior, that best explain standardised marks y, and the loss."""
     start, parts = np.log(list(prior.values())), stack(similarity, prior, len(y))
     bounds = [(centre - 6, centre + 6) for centre in start]
-    best = minimize(loss, start, (start, parts, y), "L-BFGS-B", jac=True, bounds=bounds)
+    with THREADS.limit(limits=1 if len(y) < FEW_MARKS else None, user_api="blas"):
+        best = minimize(loss, start, (start, parts, y), "L-BFGS-B", jac=True, bounds=bounds)
     return dict(zip(prior, np.exp(best.x).tolist(), strict=True)), float(best.fun)
 
 
