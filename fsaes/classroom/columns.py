@@ -43,7 +43,7 @@ def chosen(sheet: Sheet, name: Column, flag: str, suited: Callable[[], list[int]
     start = plain(str(name))
     found = found or [at for at, title in enumerate(sheet.header) if plain(title).startswith(start)]
     if len(found) > 1:
-        found = [at for at in found if at in suited()] or found
+        found = sorted(set(found) & set(suited())) or found
     if not found:
         raise unclear(sheet, f" has no column named {name!r}", flag)
     if len(found) > 1:
@@ -83,10 +83,11 @@ def answer_columns(sheet: Sheet) -> list[int]:
     cells = {at: sheet.column(at, sample) for at in ties if at not in others}
     worded = [at for at in cells if not all(is_blank(c) or match_mark(c) for c in cells[at])]
     prose = [at for at in worded if is_prose(cells[at])]
-    asked = [at for at in worded if ties[at] or at in titled(sheet, titles.ANSWERS)]
+    as_answers, as_marks = titled(sheet, titles.ANSWERS), titled(sheet, titles.MARKS)
+    asked = [at for at in worded if ties[at] or at in as_answers]
     if found := [at for at in asked if at in prose] or sorted({*asked, *prose}):
         return found
-    unmarked = [at for at in worded if at not in titled(sheet, titles.MARKS)]
+    unmarked = [at for at in worded if at not in as_marks]
     return unmarked if len(unmarked) == 1 else []
 
 

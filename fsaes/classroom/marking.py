@@ -38,9 +38,10 @@ class Marking:
         language: str = "en",
         **reading: Any,
     ) -> None:
-        self.journal = Journal(read_class(file, scale=scale, language=language, **reading))
-        scale = self.journal.scale() if scale is None else scale
         self.read = read_class(file, scale=scale, language=language, **reading)
+        self.journal = Journal(self.read)
+        if scale is None and (remembered := self.journal.scale()):
+            self.read = read_class(file, scale=remembered, language=language, **reading)
         notation, texts = self.read.notation, self.read.texts
         if notation.levels is None or len(notation.levels) > MOST_LEVELS:
             raise ValueError(

@@ -109,9 +109,8 @@ def grade_student(
 
 def submit(notebook: NotebookNode, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    if (
-        path.exists() and b'"filled_in"' not in path.read_bytes()
-    ):  # an original, from nbgrader collect
+    # Keep an original that nbgrader collect put here.
+    if path.exists() and b'"filled_in"' not in path.read_bytes():
         path.replace(path.with_suffix(".original"))
     nbformat.write(notebook, path)
 

@@ -85,11 +85,9 @@ class Assignment:
 
 @dataclass
 class Submission:
-    """All that one student handed in."""
+    """All that one student handed in, with the notebooks by assignment."""
 
-    notebooks: dict[str, list[tuple[str, list[Cell]]]] = field(
-        default_factory=dict
-    )  # by assignment
+    notebooks: dict[str, list[tuple[str, list[Cell]]]] = field(default_factory=dict)
     other_files: list[str] = field(default_factory=list)
 
 
