@@ -11,11 +11,12 @@ from typing import Any
 
 from asap import load
 from recording import Row, chosen, command_line, run
+from sklearn.metrics import silhouette_score
 
 from fsaes import FewShotScorer, LengthScorer, SiameseScorer, data, metrics
 from fsaes.models.hub import MINILM
 
-DRAWS = 3
+DRAWS = 10
 PAPER = {"max_tokens": 512, "epochs": 40}
 MAX_HELD_OUT = 75  # of each class, as in their code
 SOURCE_ESSAYS, SOURCE_EPOCHS = 600, 3
@@ -85,7 +86,14 @@ def measure(
         model = SiameseScorer(scorer, random_state=draw, **settings, **VARIANTS[variant])
     predicted = model.fit(train["text"], train["label"]).predict(test["text"])
     measured = metrics.agreement(test["label"], predicted)
-    yield {"tested": len(test)} | {name: measured[name] for name in ["accuracy", "macro_f1", "qwk"]}
+    right, at_an_end = test["label"] == predicted, test["label"].isin([0, classes - 1])
+    yield {
+        "tested": len(test),
+        **{name: measured[name] for name in ["accuracy", "macro_f1", "qwk"]},
+        "at_the_ends": right[at_an_end].mean(),
+        "in_the_middle": right[~at_an_end].mean(),
+        "silhouette": silhouette_score(model.transform(test["text"]), test["label"]),
+    }
 
 
 if __name__ == "__main__":

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import torch
 from joblib import Parallel, delayed, parallel_config
 
 from fsaes.data.runs import read_runs
 from fsaes.models import CutShortWarning
+from fsaes.models.hub import choose_device
 
 RESULTS = Path(__file__).parent / "results"
 
@@ -30,8 +32,11 @@ def write(name: str, table: pd.DataFrame) -> None:
 
 
 def run_cell(measure: Measure, cell: Row) -> list[Row]:
+    torch.backends.cuda.matmul.allow_tf32 = True  # a GPU's faster matrix products
     with warnings.catch_warnings(action="ignore", category=CutShortWarning):
-        return [cell | row for row in measure(**cell)]
+        rows = list(measure(**cell))
+    # Dropout draws other random numbers on a GPU, so a seed alone does not repeat a cell.
+    return [cell | {"device": choose_device("auto")} | row for row in rows]
 
 
 def record(name: str, cells: Iterable[Row], measure: Measure) -> None:

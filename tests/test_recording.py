@@ -39,6 +39,7 @@ def test_a_stopped_run_loses_nothing_and_repeats_nothing():
 
 def test_only_chooses_cells():
     table = run(lambda **_: [{}], "--only", "prompt=1.10,7", "draw=1")
+    assert table.pop("device").isin(["cpu", "cuda"]).all()
     assert table.to_dict("records") == [{"prompt": "1.10", "epochs": 3, "draw": 1}]
     with pytest.raises(SystemExit, match="No cell has promt=1"):
         run(lambda **_: [{}], "--only", "promt=1")

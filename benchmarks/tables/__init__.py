@@ -9,6 +9,10 @@ def spread(values: pd.Series, digits: int = 3) -> str:
     return f"{mean} ± {values.std():.{digits}f}" if values.count() > 1 else mean
 
 
+def two_digits(values: pd.Series) -> str:
+    return spread(values, digits=2)
+
+
 def beside(ours: pd.Series, paper: pd.Series) -> pd.Series:
     """Put the paper's figure after ours, in every cell that the paper has."""
     ours = ours.astype(str).reindex(paper.index).fillna("not run")
