@@ -9,6 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from asap import load
 from recording import Row, chosen, command_line, run
 from sklearn.metrics import silhouette_score
@@ -20,6 +21,7 @@ DRAWS = 10
 PAPER = {"max_tokens": 512, "epochs": 40}
 MAX_HELD_OUT = 75  # of each class, as in their code
 SOURCE_ESSAYS, SOURCE_EPOCHS = 600, 3
+VALIDATE_EVERY = 5  # epochs, and only for Table 1: validation does not change the weights
 LAYERS = Path(__file__).parents[1] / "build" / "kadaba-layers.safetensors"
 
 CLASSES = [2, 3, 5]
@@ -71,20 +73,33 @@ def train_source(folder: Path) -> None:
     donor.fit(source["text"], source["score"]).save_layers(LAYERS)
 
 
+def convergence(history: pd.DataFrame) -> Row:
+    """Compare the losses by their cross-entropy, the one term that all of them have."""
+    curves = history.pivot(index="epoch", columns="split", values="cross_entropy")
+    return {
+        "training_loss": curves["train"].iloc[-1],
+        "validation_loss": curves["validation"].iloc[-1],
+        "best_epoch": curves["validation"].idxmin(),
+    }
+
+
 def measure(
     folder: Path, table: str, prompt: str, classes: int, scorer: str, variant: str, shots: int,
     draw: int, **settings: int,
 ) -> Iterator[Row]:  # fmt: skip
     pool = load(folder, "asap-aes", prompt)
     pool = pool.assign(label=data.percentile_classes(pool["score"], classes, bins="kadaba-john"))
-    train, _, test = data.balanced_split(
+    train, validation, test = data.balanced_split(
         pool, shots, by="label", max_held_out=MAX_HELD_OUT, random_state=draw
     )
     if scorer in BASELINES:
-        model = BASELINES[scorer]()
+        model = BASELINES[scorer]().fit(train["text"], train["label"])
     else:
         model = SiameseScorer(scorer, random_state=draw, **settings, **VARIANTS[variant])
-    predicted = model.fit(train["text"], train["label"]).predict(test["text"])
+        model.set_params(validate_every=VALIDATE_EVERY)
+        watched = (validation["text"], validation["label"]) if table == "1" else None
+        model.fit(train["text"], train["label"], watched)
+    predicted = model.predict(test["text"])
     measured = metrics.agreement(test["label"], predicted)
     right, at_an_end = test["label"] == predicted, test["label"].isin([0, classes - 1])
     yield {
@@ -93,6 +108,7 @@ def measure(
         "at_the_ends": right[at_an_end].mean(),
         "in_the_middle": right[~at_an_end].mean(),
         "silhouette": silhouette_score(model.transform(test["text"]), test["label"]),
+        **(convergence(model.history_) if table == "1" and scorer in LOSSES else {}),
     }
 
 
