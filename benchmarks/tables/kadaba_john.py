@@ -127,15 +127,26 @@ def kadaba_gains() -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("comparison")
 
 
+def by_network(cells: str, measures: dict[str, int]) -> pd.DataFrame:
+    """Average each measure over the cells of a draw, and show it to so many digits."""
+    runs = read("kadaba").query(cells).reindex(columns=[*CELL, "draw", *measures]).dropna()
+    by_draw = runs.groupby(["scorer", "augment", "draw"])[[*measures]].mean()
+    networks = by_draw.groupby(["scorer", "augment"])
+    table = {name.replace("_", " "): networks[name].agg(spread, n) for name, n in measures.items()}
+    planned = pd.MultiIndex.from_product([LOSSES, [0, 1]], names=["scorer", "augment"])
+    return pd.DataFrame(table).reindex(planned)
+
+
 def kadaba_classes() -> pd.DataFrame:
-    runs = read("kadaba").query(f"{ONE} and classes > 2").dropna(subset="silhouette")
-    measures = ["at_the_ends", "in_the_middle", "silhouette"]
-    by_draw = runs.groupby(["scorer", "augment", "draw"])[measures].mean()
-    table = by_draw.groupby(["scorer", "augment"]).agg(spread).reindex(LOSSES, level="scorer")
-    return table.rename(columns=lambda name: name.replace("_", " "))
+    measures = {"at_the_ends": 2, "in_the_middle": 2, "silhouette": 3}
+    return by_network(f"{ONE} and classes > 2", measures)
+
+
+def kadaba_convergence() -> pd.DataFrame:
+    return by_network(ONE, {"training_loss": 3, "validation_loss": 2, "best_epoch": 0})
 
 
 TABLES = [
     kadaba_1, kadaba_2, kadaba_3, kadaba_4, kadaba_baselines, kadaba_sweep, kadaba_more,
-    kadaba_gains, kadaba_classes,
+    kadaba_gains, kadaba_classes, kadaba_convergence,
 ]  # fmt: skip
