@@ -11,6 +11,15 @@ from fsaes.models.siamese.backbone import Backbone
 from fsaes.models.siamese.distilbert import all_tokens, first_token_only
 
 DROPOUT = 0.1
+TRACE = 1e-12  # far below what float32 can add to a state
+
+
+def final_states(lstm: nn.LSTM, essays: list[Tensor]) -> Tensor:
+    states, _ = lstm(pad_sequence(essays, batch_first=True))  # (essays, tokens, width)
+    # The gradient fades from token to token, down to "subnormal" numbers, which many processors
+    # multiply very slowly. A trace of each earlier state keeps it above them.
+    states = states + TRACE * states.cumsum(dim=1)
+    return states[range(len(essays)), [len(essay) - 1 for essay in essays]]
 
 
 class BiLSTM(nn.Module):
@@ -26,10 +35,9 @@ class BiLSTM(nn.Module):
         self.back = nn.LSTM(width, width, batch_first=True)
 
     def forward(self, essays: list[Tensor]) -> Tensor:
-        rows, last = list(range(len(essays))), [len(states) - 1 for states in essays]
-        onward, _ = self.onward(pad_sequence(essays, batch_first=True))  # (essays, tokens, width)
-        back, _ = self.back(pad_sequence([states.flip(0) for states in essays], batch_first=True))
-        return torch.cat([onward[rows, last], back[rows, last]], dim=1)  # (essays, 2 * width)
+        onward = final_states(self.onward, essays)
+        back = final_states(self.back, [states.flip(0) for states in essays])
+        return torch.cat([onward, back], dim=1)  # (essays, 2 * width)
 
 
 class Network(nn.Module):

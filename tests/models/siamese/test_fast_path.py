@@ -116,6 +116,13 @@ def test_the_bilstm_never_reads_padding():
     torch.testing.assert_close(bilstm(essays), torch.cat([final[0], final[1]], dim=1))
 
 
+def test_the_bilstms_gradient_never_fades_to_subnormal_numbers():
+    with seeded(0):
+        bilstm, essay = BiLSTM(16), torch.randn(512, 16, requires_grad=True)
+    bilstm([essay]).sum().backward()
+    assert essay.grad.abs().min() > torch.finfo(torch.float32).smallest_normal
+
+
 def test_pair_losses_by_hand():
     embeddings, labels = torch.tensor([[0.0, 0], [3, 4], [0, 1]]), torch.tensor([0, 0, 1])
     assert losses.contrastive_loss(embeddings, labels, 3) == pytest.approx((25 + 4 + 0) / 3)
