@@ -53,6 +53,7 @@ def bexte_references() -> pd.DataFrame:
 def bexte_topics() -> pd.DataFrame:
     runs = bexte_runs()
     moved = runs.query("epochs == 3 and prompt != tested_on")
+    moved = moved.groupby("draw").filter(lambda draw: draw["prompt"].nunique() == len(TOPIC_OF))
     untuned = runs.query("scorer == 'untuned' and setting == 'limited'")
     runs = pd.concat(
         [moved.assign(trained=moved["prompt"].map(TOPIC_OF)), untuned.assign(trained="untuned")]
