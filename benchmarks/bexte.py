@@ -21,11 +21,11 @@ RUNS = [
     ("limited", "untuned", 0, 1),
     ("full", "LR", 0, 1),
     ("full", "untuned", 0, 1),
-    ("limited", "S-BERT", 15, 5),
-    ("limited", "BERT", 6, 5),
-    ("full", "S-BERT", 3, 3),
-    ("full", "BERT", 6, 3),
-    ("full", "S-BERT", 30, 3),
+    ("limited", "S-BERT", 15, 3),
+    ("limited", "BERT", 6, 3),
+    ("full", "S-BERT", 3, 1),
+    ("full", "BERT", 6, 1),
+    ("full", "S-BERT", 30, 1),
 ]
 
 

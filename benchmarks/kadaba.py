@@ -17,7 +17,7 @@ from sklearn.metrics import silhouette_score
 from fsaes import FewShotScorer, LengthScorer, SiameseScorer, data, metrics
 from fsaes.models.hub import MINILM
 
-DRAWS = 10
+DRAWS = 3
 PAPER = {"max_tokens": 512, "epochs": 40}
 MAX_HELD_OUT = 75  # of each class, as in their code
 SOURCE_ESSAYS, SOURCE_EPOCHS = 600, 3
