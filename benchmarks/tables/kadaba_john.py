@@ -139,7 +139,7 @@ def by_network(cells: str, measures: dict[str, int]) -> pd.DataFrame:
 
 def kadaba_classes() -> pd.DataFrame:
     measures = {"at_the_ends": 2, "in_the_middle": 2, "silhouette": 3}
-    return by_network(f"{ONE} and classes > 2", measures)
+    return by_network(f"{SEVEN} and classes > 2", measures)
 
 
 def kadaba_convergence() -> pd.DataFrame:
