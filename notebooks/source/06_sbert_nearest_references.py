@@ -430,6 +430,21 @@ plt.show()
 # question, and the second question is about other things. Compare lesson 05, where transfer did
 # help: good English is the same on any prompt, and a right answer is not.
 #
+# Would many more marks change that? These recorded runs tune on about 1,700 marks of an ASAP-SAS
+# question, and then look up in 60 references.
+
+# %%
+far = recorded("bexte").query("epochs <= 3 and scorer != 'LR'")
+far = far.query("setting == 'limited' or references == 'sixty'")
+far["tuned on"] = np.where(far["prompt"] == far["tested_on"], "this question", "another question")
+far.loc[far["scorer"] == "untuned", "tuned on"] = "nothing"
+carried = far.pivot_table("qwk", "tuned on", "strategy", metrics.fisher_mean).sort_values("avg")
+carried.round(2)
+
+# %% [markdown]
+# Now some does come along, mostly for AVG. The paper, with longer training, found almost none.
+# Either way, **most of the gain stays with the question that was tuned on**.
+#
 # ## Take-aways
 #
 # - MAX takes the nearest reference's mark, and AVG the mark that is nearest on average.
@@ -507,4 +522,7 @@ claims = {
         second_mean[f"tuned on the first, {s}"] < second_mean[f"untuned, {s}"] + 0.05
         for s in STRATEGIES
     ),
+    "from many marks some does": (carried.diff().iloc[1] > 0).all()
+    and carried.diff().iloc[1].idxmax() == "avg"
+    and (carried.diff().idxmax() == "this question").all(),
 }
