@@ -11,6 +11,7 @@ CELL = ["scorer", "classes", "variant", "augment"]
 
 ONE = "table == '1' and scorer in @LOSSES"
 THREE = "prompt == '1' and classes == 3 and scorer in @LOSSES"
+SWEEP = f"{THREE} and table in ['1', 'sweep']"
 SEVEN = "table == '4' and scorer in @LOSSES"
 PAIRS, ALONE = "scorer != 'cross_entropy'", "scorer == 'cross_entropy'"
 PLAIN = "variant == 'plain' and augment == 0"
@@ -19,8 +20,7 @@ PLAIN = "variant == 'plain' and augment == 0"
 COMPARISONS = {
     "one copy against none": (ONE, "augment == 1", "augment == 0"),
     "the same, for the pair losses only": (f"{ONE} and {PAIRS}", "augment == 1", "augment == 0"),
-    "four copies against one (3 classes)": (
-        f"{THREE} and table in ['1', 'sweep']", "augment == 4", "augment == 1"),
+    "four copies against one (3 classes)": (SWEEP, "augment == 4", "augment == 1"),
     "saliency against uniform swaps (3 classes, triplet)": (
         f"{THREE} and scorer == 'triplet' and augment == 1",
         "variant == 'plain'", "variant == 'uniform'"),
@@ -92,12 +92,8 @@ def kadaba_baselines() -> pd.DataFrame:
     return cells.unstack().add_suffix(" classes")
 
 
-def kadaba_three_classes() -> pd.DataFrame:
-    return read("kadaba").query("prompt == '1' and classes == 3 and scorer in @LOSSES")
-
-
 def kadaba_sweep() -> pd.DataFrame:
-    runs = kadaba_three_classes().query("table in ['1', 'sweep']")
+    runs = read("kadaba").query(SWEEP)
     cells = runs.groupby(["scorer", "augment"])["macro_f1"].agg(two_digits).unstack()
     return cells.reindex(index=LOSSES, columns=[0, 1, 2, 4]).add_prefix("+")
 
@@ -105,7 +101,7 @@ def kadaba_sweep() -> pd.DataFrame:
 def kadaba_more() -> pd.DataFrame:
     keys = ["variant", "scorer", "shots", "augment"]
     planned = pd.DataFrame(CELLS).query("table == 'more'").set_index(keys).index
-    groups = kadaba_three_classes().query("table == 'more'").groupby(keys)
+    groups = read("kadaba").query(f"{THREE} and table == 'more'").groupby(keys)
     return groups[["accuracy", "macro_f1"]].agg(two_digits).reindex(planned)
 
 
