@@ -92,13 +92,14 @@ def measure(
     train, validation, test = data.balanced_split(
         pool, shots, by="label", max_held_out=MAX_HELD_OUT, random_state=draw
     )
+    watched = table == "1" and scorer in LOSSES
     if scorer in BASELINES:
         model = BASELINES[scorer]().fit(train["text"], train["label"])
     else:
         model = SiameseScorer(scorer, random_state=draw, **settings, **VARIANTS[variant])
         model.set_params(validate_every=VALIDATE_EVERY)
-        watched = (validation["text"], validation["label"]) if table == "1" else None
-        model.fit(train["text"], train["label"], watched)
+        held_out = (validation["text"], validation["label"]) if watched else None
+        model.fit(train["text"], train["label"], held_out)
     predicted = model.predict(test["text"])
     measured = metrics.agreement(test["label"], predicted)
     right, at_an_end = test["label"] == predicted, test["label"].isin([0, classes - 1])
@@ -108,7 +109,7 @@ def measure(
         "at_the_ends": right[at_an_end].mean(),
         "in_the_middle": right[~at_an_end].mean(),
         "silhouette": silhouette_score(model.transform(test["text"]), test["label"]),
-        **(convergence(model.history_) if table == "1" and scorer in LOSSES else {}),
+        **(convergence(model.history_) if watched else {}),
     }
 
 
