@@ -390,8 +390,8 @@ gains.T.rename_axis("against random").round(3)
 # ## 4. A learning curve
 #
 # These recorded runs give each scorer the same random marks, on the essays of lesson 00 and on
-# today's short answers. Only "picked" chooses its own, with `fsaes.pick`. The networks that need
-# training have not been run on this curve; `benchmarks/curve.py` can add them.
+# today's short answers. Only "picked" chooses its own, with `fsaes.pick`. BERT and the Siamese
+# network have not been run on this curve; `benchmarks/curve.py` can add them.
 #
 # **Predict before you run:** where will more marks help more, on essays or on short answers?
 
