@@ -401,7 +401,7 @@ _, axes = plt.subplots(1, 2, figsize=(10, 4.2), sharey=True)
 for ax, corpus, title in zip(axes, ["ellipse", "saf"], ["Essays", "Short answers"], strict=True):
     sns.lineplot(curve[curve["corpus"] == corpus], x="n_marks", y="qwk", hue="scorer",
                  style="scorer", markers=True, errorbar="sd", err_kws={"alpha": 0.08},
-                 legend=corpus == "saf", ax=ax)  # fmt: skip
+                 palette="dark", legend=corpus == "saf", ax=ax)  # fmt: skip
     ax.set(title=f"{title} (mean and spread of five draws)", xlabel="marks", ylabel="QWK")
     ax.set_xscale("log")
     ax.set_xticks([10, 20, 40, 80], [10, 20, 40, 80])
@@ -410,9 +410,12 @@ sns.move_legend(ax, "center left", bbox_to_anchor=(1, 0.5), title=None)
 plt.show()
 
 # %% [markdown]
-# On essays the curve is **nearly flat after twenty marks**. The first guess does most of the work,
-# and the marks mainly set the scale. On short answers it **keeps climbing**, because only marks can
-# say which content is right. So a teacher's extra half hour is better spent on short answers.
+# On essays, `FewShotScorer` is **nearly flat after twenty marks**. The first guess does most of the
+# work, and the marks mainly set the scale. On short answers it **keeps climbing**, because only
+# marks can say which content is right. So a teacher's extra half hour is better spent there.
+#
+# The tuned S-BERT of lesson 06 has no first guess. It climbs on both, but has not caught up after
+# eighty marks. On essays it is far behind, because it must learn from them what good writing is.
 #
 # ## Take-aways
 #
@@ -466,7 +469,10 @@ results = {
     "stretch for the same spread": same_spread,
 }
 learnt = curve.query("scorer == 'FewShotScorer'").pivot_table("qwk", "n_marks", "corpus")
+tuned = curve.query("scorer == 'S-BERT, tuned'").pivot_table("qwk", "n_marks", "corpus")
 claims = {
+    "S-BERT climbs, and stays behind": (tuned.diff().min() > 0).all()
+    and (tuned < learnt).all(axis=None),
     "essays flatten, short answers climb": (learnt.loc[80] - learnt.loc[20])["ellipse"] < 0.04
     and (learnt.loc[80] - learnt.loc[20])["saf"] > 0.1,
     "the regression is the largest step": rungs["AVG":].diff().idxmax() == "kernel regression",
