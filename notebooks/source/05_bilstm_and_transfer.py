@@ -346,7 +346,7 @@ gains.rename_axis("in QWK").round(3)
 # Transfer is the one method of lessons 03 to 05 that brings in new information: hundreds of marks.
 # Its setting here is kind, though. Source and target share a rubric and a population, which TOEFL11
 # and the paper's target did not. From ELLIPSE to that target, ASAP, the gain is smaller, but it
-# remains: see [the results](../docs/results.md#kadaba-and-john).
+# remains: see `docs/results.md`.
 #
 # The BiLSTM's own lead is **within the noise**. It adds nine million untrained weights, and six
 # essays cannot teach them much. With so few draws we cannot rule out a modest gain, either.

@@ -401,7 +401,7 @@ _, axes = plt.subplots(1, 2, figsize=(10, 4.2), sharey=True)
 for ax, corpus, title in zip(axes, ["ellipse", "saf"], ["Essays", "Short answers"], strict=True):
     sns.lineplot(curve[curve["corpus"] == corpus], x="n_marks", y="qwk", hue="scorer",
                  style="scorer", markers=True, errorbar="sd", err_kws={"alpha": 0.08},
-                 palette="dark", legend=corpus == "saf", ax=ax)  # fmt: skip
+                 legend=corpus == "saf", ax=ax)  # fmt: skip
     ax.set(title=f"{title} (mean and spread of five draws)", xlabel="marks", ylabel="QWK")
     ax.set_xscale("log")
     ax.set_xticks([10, 20, 40, 80], [10, 20, 40, 80])
@@ -468,8 +468,8 @@ results = {
     **picked.groupby("picks")["qwk"].mean().add_prefix("picks by ").to_dict(),
     "stretch for the same spread": same_spread,
 }
-learnt = curve.query("scorer == 'FewShotScorer'").pivot_table("qwk", "n_marks", "corpus")
-tuned = curve.query("scorer == 'S-BERT, tuned'").pivot_table("qwk", "n_marks", "corpus")
+means = curve.pivot_table("qwk", "n_marks", ["scorer", "corpus"])
+learnt, tuned = means["FewShotScorer"], means["S-BERT, tuned"]
 claims = {
     "S-BERT climbs, and stays behind": (tuned.diff().min() > 0).all()
     and (tuned < learnt).all(axis=None),
