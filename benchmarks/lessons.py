@@ -13,7 +13,11 @@ from fsaes.course.catalogue import find_lessons
 from fsaes.course.execute import execute
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
-PEAK_KILOBYTES = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+# Not ru_maxrss, which a kernel inherits from the process that started it.
+PEAK_KILOBYTES = r"""
+import pathlib, re
+print(re.search(r"VmHWM:\s*(\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+"""
 
 
 def use_one_core() -> None:
