@@ -21,7 +21,7 @@ DRAWS = 3
 PAPER = {"max_tokens": 512, "epochs": 40}
 MAX_HELD_OUT = 75  # of each class, as in their code
 SOURCE_ESSAYS, SOURCE_EPOCHS = 600, 3
-VALIDATE_EVERY = 5  # epochs, and only for Table 1: validation does not change the weights
+VALIDATE_EVERY = 5  # epochs, and only for Table 1's three classes: it does not change the weights
 LAYERS = Path(__file__).parents[1] / "build" / "kadaba-layers.safetensors"
 
 CLASSES = [2, 3, 5]
@@ -77,8 +77,8 @@ def convergence(history: pd.DataFrame) -> Row:
     """Compare the losses by their cross-entropy, the one term that all of them have."""
     curves = history.pivot(index="epoch", columns="split", values="cross_entropy")
     return {
-        "training_loss": curves["train"].iloc[-1],
-        "validation_loss": curves["validation"].iloc[-1],
+        **{f"training_at_{epoch}": curves["train"][epoch] for epoch in [10, 40]},
+        **{f"validation_at_{epoch}": curves["validation"][epoch] for epoch in [1, 20, 40]},
         "best_epoch": curves["validation"].idxmin(),
     }
 
@@ -92,7 +92,7 @@ def measure(
     train, validation, test = data.balanced_split(
         pool, shots, by="label", max_held_out=MAX_HELD_OUT, random_state=draw
     )
-    watched = table == "1" and scorer in LOSSES
+    watched = table == "1" and classes == 3 and scorer in LOSSES
     if scorer in BASELINES:
         model = BASELINES[scorer]().fit(train["text"], train["label"])
     else:

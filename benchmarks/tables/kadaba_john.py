@@ -139,7 +139,8 @@ def kadaba_classes() -> pd.DataFrame:
 
 
 def kadaba_convergence() -> pd.DataFrame:
-    return by_network(ONE, {"training_loss": 3, "validation_loss": 2, "best_epoch": 0})
+    losses = [*(f"training_at_{n}" for n in [10, 40]), *(f"validation_at_{n}" for n in [1, 20, 40])]
+    return by_network(ONE, dict.fromkeys(losses, 2) | {"best_epoch": 0})
 
 
 TABLES = [
