@@ -77,7 +77,9 @@ def convergence(history: pd.DataFrame) -> Row:
     """Compare the losses by their cross-entropy, the one term that all of them have."""
     curves = history.pivot(index="epoch", columns="split", values="cross_entropy")
     return {
-        **{f"training_at_{epoch}": curves["train"][epoch] for epoch in [10, 40]},
+        # Dropout on the logits makes any one epoch's training loss erratic.
+        "early_training": curves["train"].head(10).mean(),
+        "late_training": curves["train"].tail(10).mean(),
         **{f"validation_at_{epoch}": curves["validation"][epoch] for epoch in [1, 20, 40]},
         "best_epoch": curves["validation"].idxmin(),
     }

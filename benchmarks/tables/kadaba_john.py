@@ -139,7 +139,7 @@ def kadaba_classes() -> pd.DataFrame:
 
 
 def kadaba_convergence() -> pd.DataFrame:
-    losses = [*(f"training_at_{n}" for n in [10, 40]), *(f"validation_at_{n}" for n in [1, 20, 40])]
+    losses = ["early_training", "late_training", *(f"validation_at_{n}" for n in [1, 20, 40])]
     return by_network(ONE, dict.fromkeys(losses, 2) | {"best_epoch": 0})
 
 
