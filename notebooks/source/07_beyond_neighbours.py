@@ -390,18 +390,19 @@ gains.T.rename_axis("against random").round(3)
 # ## 4. A learning curve
 #
 # These recorded runs give each scorer the same random marks, on the essays of lesson 00 and on
-# today's short answers. Only "picked" chooses its own, with `fsaes.pick`. BERT and the Siamese
-# network have not been run on this curve; `benchmarks/curve.py` can add them.
+# today's short answers. Only "picked" chooses its own, with `fsaes.pick`. On essays, BERT
+# was run only up to forty marks.
 #
 # **Predict before you run:** where will more marks help more, on essays or on short answers?
 
 # %%
 curve = recorded("curve")
+best_first = curve.groupby("scorer")["qwk"].mean().sort_values(ascending=False).index
 _, axes = plt.subplots(1, 2, figsize=(10, 4.2), sharey=True)
 for ax, corpus, title in zip(axes, ["ellipse", "saf"], ["Essays", "Short answers"], strict=True):
     sns.lineplot(curve[curve["corpus"] == corpus], x="n_marks", y="qwk", hue="scorer",
-                 style="scorer", markers=True, errorbar="sd", err_kws={"alpha": 0.08},
-                 legend=corpus == "saf", ax=ax)  # fmt: skip
+                 hue_order=best_first, style="scorer", style_order=best_first, markers=True,
+                 errorbar="sd", err_kws={"alpha": 0.05}, legend=corpus == "saf", ax=ax)  # fmt: skip
     ax.set(title=f"{title} (mean and spread of five draws)", xlabel="marks", ylabel="QWK")
     ax.set_xscale("log")
     ax.set_xticks([10, 20, 40, 80], [10, 20, 40, 80])
@@ -416,6 +417,9 @@ plt.show()
 #
 # The tuned S-BERT of lesson 06 has no first guess. It climbs on both, but has not caught up after
 # eighty marks. On essays it is far behind, because it must learn from them what good writing is.
+#
+# On average, the Siamese network and BERT are **lower still, and often no better than length
+# alone**. Each learns a new classifier from these few marks, and treats them as unrelated classes.
 #
 # ## Take-aways
 #
@@ -471,6 +475,11 @@ results = {
 means = curve.pivot_table("qwk", "n_marks", ["scorer", "corpus"])
 learnt, tuned = means["FewShotScorer"], means["S-BERT, tuned"]
 claims = {
+    "the classifiers are lower still": all(
+        (means[name].mean() < tuned.mean()).all()
+        and (means[name] < means["length alone"]).to_numpy().sum() >= 3
+        for name in ["Siamese", "BERT"]
+    ),
     "S-BERT climbs, and stays behind": (tuned.diff().min() > 0).all()
     and (tuned < learnt).all(axis=None),
     "essays flatten, short answers climb": (learnt.loc[80] - learnt.loc[20])["ellipse"] < 0.04
