@@ -7,8 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import curve
 import pandas as pd
 import pytest
+import recording
 import report
 
 ROOT = Path(__file__).parents[1]
@@ -52,6 +54,11 @@ def test_the_results_page_shows_the_recorded_runs():
     assert report.filled(page) == page, "run: python benchmarks/report.py"
     headlines = re.findall(r"0\.\d{3}(?: ± 0\.\d{3})?", (ROOT / "README.md").read_text("utf-8"))
     assert headlines and [figure for figure in headlines if figure not in page] == []
+
+
+def test_every_point_on_the_curve_has_all_its_draws():
+    draws = recording.read("curve").groupby(["corpus", "scorer", "n_marks"])["draw"].nunique()
+    assert draws[draws != curve.DRAWS].to_dict() == {}
 
 
 def test_run_py_explains_itself_and_refuses_an_old_python(tmp_path):

@@ -418,8 +418,9 @@ plt.show()
 # The tuned S-BERT of lesson 06 has no first guess. It climbs on both, but has not caught up after
 # eighty marks. On essays it is far behind, because it must learn from them what good writing is.
 #
-# On average, the Siamese network and BERT are **lower still, and often no better than length
-# alone**. Each learns a new classifier from these few marks, and treats them as unrelated classes.
+# The Siamese network and BERT are **often no better than length alone**. On average they are below
+# the tuned S-BERT, except that BERT is level with it on essays. Each learns a new classifier from
+# these few marks, and treats them as unrelated classes.
 #
 # ## Take-aways
 #
@@ -480,6 +481,8 @@ claims = {
         and (means[name] < means["length alone"]).to_numpy().sum() >= 3
         for name in ["Siamese", "BERT"]
     ),
+    "from equal marks, BERT is level on essays": abs(means["BERT"].sub(tuned)["ellipse"].mean())
+    < 0.02,
     "S-BERT climbs, and stays behind": (tuned.diff().min() > 0).all()
     and (tuned < learnt).all(axis=None),
     "essays flatten, short answers climb": (learnt.loc[80] - learnt.loc[20])["ellipse"] < 0.04
