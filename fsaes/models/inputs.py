@@ -104,7 +104,7 @@ def report_cut(cut: NDArray, max_tokens: int) -> None:
         )
 
 
-def check_choices(scorer: Any, **choices: Iterable[str]) -> None:
+def check_choices(scorer: Any, **choices: Iterable[str | None]) -> None:
     for name, allowed in choices.items():
         if (value := getattr(scorer, name)) not in list(allowed):
             raise ValueError(f"{name} must be {' or '.join(map(repr, allowed))}, not {value!r}.")

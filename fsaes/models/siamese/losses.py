@@ -3,6 +3,7 @@
 Each essay is embedded once, and every pair or triplet is then looked up in one table of distances.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -60,22 +61,35 @@ def entropy(logits: Tensor) -> Tensor:
 PAIR_LOSSES = {"cross_entropy": None, "contrastive": contrastive_loss, "triplet": triplet_loss}
 
 
+def balancing_weights(labels: Tensor) -> Tensor:
+    """Return the weight of each class's essays that makes every class count equally.
+
+    >>> balancing_weights(torch.tensor([0, 0, 0, 0, 1])).tolist()
+    [0.625, 2.5]
+    """
+    sizes = labels.bincount()
+    return sizes.float().mean() / sizes
+
+
 @dataclass(frozen=True)
 class Objective:
     """Cross-entropy, plus a pair loss, less the entropy: doubt is rewarded, against overfitting."""
 
-    loss: str
+    loss: str | Callable[[Tensor, Tensor, Tensor], Tensor]  # a function replaces the whole sum
     cross_entropy_weight: float
     pair_weight: float
     entropy_weight: float
     margin: float
+    class_weights: Tensor | None = None
 
     def __call__(self, embeddings: Tensor, logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
         """Return the weighted total as "loss", and each term before weighting."""
-        pair_loss = PAIR_LOSSES[self.loss]
-        pair = pair_loss(embeddings, labels, self.margin) if pair_loss else logits.new_zeros(())
-        wrong, doubt = cross_entropy(logits, labels), entropy(logits)
+        wrong, doubt = cross_entropy(logits, labels, self.class_weights), entropy(logits)
+        terms = {"cross_entropy": wrong, "pair": logits.new_zeros(()), "entropy": doubt}
+        if callable(self.loss):
+            return {"loss": self.loss(embeddings, logits, labels)} | terms
+        if pair_loss := PAIR_LOSSES[self.loss]:
+            terms["pair"] = pair_loss(embeddings, labels, self.margin)
         classified = 2 if self.loss == "contrastive" else 1  # both of a pair; a triplet's anchor
         each = self.cross_entropy_weight * wrong - self.entropy_weight * doubt
-        total = classified * each + self.pair_weight * pair
-        return {"loss": total, "cross_entropy": wrong, "pair": pair, "entropy": doubt}
+        return {"loss": classified * each + self.pair_weight * terms["pair"]} | terms

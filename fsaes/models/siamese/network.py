@@ -1,5 +1,6 @@
 """The network whose weights all essays share: two transformer layers, a head and a classifier."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
@@ -43,14 +44,16 @@ class BiLSTM(nn.Module):
 class Network(nn.Module):
     """Turn essays' frozen states into embeddings. `classifier` turns those into logits."""
 
-    def __init__(self, backbone: Backbone, head: str, n_classes: int) -> None:
+    def __init__(self, backbone: Backbone, head: str | Callable, n_classes: int) -> None:
         super().__init__()
         self.layers_name, self.n_frozen = backbone.layers_name, backbone.n_frozen
         self.upper = deepcopy(backbone.upper)
         self.layers.requires_grad_(True)
         width = self.upper.config.hidden_size
-        self.bilstm = BiLSTM(width) if head == "bilstm" else None
-        self.linear = nn.Linear(2 * width if self.bilstm else width, n_classes)
+        self.head = head(width) if callable(head) else BiLSTM(width) if head == "bilstm" else None
+        if self.head is not None:
+            width = self.head([torch.zeros(2, width)] * 2).shape[1]
+        self.linear = nn.Linear(width, n_classes)
         self.classifier = nn.Sequential(self.linear, nn.Dropout(DROPOUT))  # in the paper's order
         self.to(backbone.device)
 
@@ -70,8 +73,8 @@ class Network(nn.Module):
         return self.token_states(frozen)[0]  # (hidden,)
 
     def forward(self, essays: list[Tensor]) -> Tensor:
-        if self.bilstm:
-            return self.bilstm([self.token_states(frozen) for frozen in essays])
+        if self.head is not None:
+            return self.head([self.token_states(frozen) for frozen in essays])
         return torch.stack([self.first_state(frozen) for frozen in essays])
 
     @torch.no_grad()

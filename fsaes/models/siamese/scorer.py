@@ -1,6 +1,7 @@
 """SiameseScorer: the methods of Kadaba and John as one estimator."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -23,7 +24,7 @@ from fsaes.models.inputs import (
 )
 from fsaes.models.siamese.augment import augment_classes
 from fsaes.models.siamese.backbone import Backbone, Tokens, get_backbone
-from fsaes.models.siamese.losses import Objective
+from fsaes.models.siamese.losses import Objective, balancing_weights
 from fsaes.models.siamese.network import Network
 from fsaes.models.siamese.saliency import equal_saliency, word_saliency
 from fsaes.models.siamese.settings import check_settings
@@ -41,13 +42,17 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     loss : "cross_entropy" alone, or with "contrastive" on all pairs or "triplet" on all triplets.
+        Or a whole loss of your own, as a function of (embeddings, logits, labels).
     head : "cls" embeds an essay as its first token; "bilstm" reads the states of all its tokens.
+        Or a module of your own: head(width) must turn a list of (tokens, width) into embeddings.
     augment : how many copies with synonyms to add to each class.
     transfer : a file from `save_layers`, to start the last two layers from.
     swap_by : draw the words to swap by "saliency", or "uniform" as a control.
     swap_share : the share of the words with a synonym that each copy swaps.
     cross_entropy_weight, pair_weight, entropy_weight : of the three terms. With the first at 0
         the classifier learns nothing, so an essay gets the class whose mean embedding is nearest.
+    class_weight : "balanced" makes each class count equally in the cross-entropy, as it does in
+        the paper's even splits. With None, each essay does, and the commonest mark can swamp all.
     margin : how far apart the pair loss wants different classes.
     epochs, learning_rate, weight_decay : for AdamW, whose rate falls to 0 in a straight line.
     batch_size : the most essays in one update. Pairs and triplets are formed within a batch.
@@ -71,8 +76,8 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
 
     def __init__(
         self,
-        loss: str = "cross_entropy",
-        head: str = "cls",
+        loss: str | Callable = "cross_entropy",
+        head: str | Callable = "cls",
         augment: int = 0,
         transfer: str | Path | None = None,
         random_state: int = 0,
@@ -82,6 +87,7 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         cross_entropy_weight: float = 1.0,
         pair_weight: float = 0.1,
         entropy_weight: float = 0.1,
+        class_weight: str | None = "balanced",
         margin: float = 1.0,
         epochs: int = 40,
         learning_rate: float = 1e-4,
@@ -102,6 +108,7 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         self.cross_entropy_weight = cross_entropy_weight
         self.pair_weight = pair_weight
         self.entropy_weight = entropy_weight
+        self.class_weight = class_weight
         self.margin = margin
         self.epochs = epochs
         self.learning_rate = learning_rate
@@ -211,6 +218,8 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         self, objective: Objective, epochs: int, examples: Examples, held_out: Examples | None
     ) -> tuple[Network, pd.DataFrame]:
         backbone = self._backbone
+        if self.class_weight == "balanced":
+            objective = replace(objective, class_weights=balancing_weights(examples.labels))
         with seeded(self.random_state):
             network = Network(backbone, self.head, len(self.levels_))
             if self.transfer is not None:

@@ -12,7 +12,10 @@ WEIGHTS = ["cross_entropy_weight", "pair_weight", "entropy_weight", "margin", "w
 
 
 def check_settings(scorer: Any, marks: pd.Series) -> None:
-    check_choices(scorer, loss=PAIR_LOSSES, head=["cls", "bilstm"], swap_by=["saliency", "uniform"])
+    check_choices(scorer, swap_by=["saliency", "uniform"], class_weight=["balanced", None])
+    for name, choices in [("loss", list(PAIR_LOSSES)), ("head", ["cls", "bilstm"])]:
+        if not callable(getattr(scorer, name)):
+            check_choices(scorer, **{name: choices})
     check_counts(
         scorer, augment=0, random_state=0, epochs=1, batch_size=1, validate_every=1, max_tokens=3
     )
@@ -22,8 +25,8 @@ def check_settings(scorer: Any, marks: pd.Series) -> None:
     if not (0 < scorer.swap_share <= 1 and scorer.learning_rate > 0):
         raise ValueError("swap_share must be above 0 and at most 1, and learning_rate above 0.")
 
-    has_pair_loss = scorer.loss != "cross_entropy" and scorer.pair_weight > 0
-    if scorer.cross_entropy_weight == 0 and not has_pair_loss:
+    has_pair_loss = scorer.loss in ["contrastive", "triplet"] and scorer.pair_weight > 0
+    if scorer.cross_entropy_weight == 0 and not (has_pair_loss or callable(scorer.loss)):
         raise ValueError(
             "With cross_entropy_weight=0, no term of the loss looks at the marks. "
             'Use loss="contrastive" or "triplet", with a pair_weight above 0.'

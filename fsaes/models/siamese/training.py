@@ -34,7 +34,7 @@ class Examples(NamedTuple):
 def embed(backbone: Backbone, network: Network, essays: list[Tokens]) -> Tensor:
     """Embed each essay once, in chunks of like length that fit in memory."""
     lengths = torch.tensor([len(tokens) for tokens in essays], device=backbone.device)
-    budget = CHUNK_TOKENS["bilstm" if network.bilstm else "cls"]
+    budget = CHUNK_TOKENS["cls" if network.head is None else "bilstm"]
 
     def run(rows: Tensor) -> Tensor:
         return network([backbone.read(essays[row]) for row in rows.tolist()])

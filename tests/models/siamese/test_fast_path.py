@@ -59,7 +59,7 @@ def test_loss_and_gradients_equal_the_plain_loops(loss, head, encoder, chunk, ba
 
     model = pretrained(AutoModel.from_pretrained, encoder).eval().requires_grad_(False)
     top = model.get_submodule(backbone.layers_name)[-2:].requires_grad_(True)
-    lstm = one_bidirectional_lstm(network.bilstm) if head == "bilstm" else None
+    lstm = one_bidirectional_lstm(network.head) if head == "bilstm" else None
 
     def embed(essay):
         states = model(torch.tensor([batch.tokens[essay]])).last_hidden_state[0]
@@ -70,7 +70,7 @@ def test_loss_and_gradients_equal_the_plain_loops(loss, head, encoder, chunk, ba
     assert terms["loss"].item() == pytest.approx(total.item(), rel=1e-4)
     plain = [weight.grad for weight in [*top.parameters(), network.linear.weight]]
     if lstm:
-        fast += [weight.grad for weight in network.bilstm.parameters()]
+        fast += [weight.grad for weight in network.head.parameters()]
         plain += [weight.grad for weight in lstm.parameters()]
     for ours, theirs in zip(fast, plain, strict=True):
         torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-5)
