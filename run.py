@@ -20,15 +20,16 @@ MINIMUM_PYTHON = (3, 11)
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+FIRST_LESSON = "notebooks/00_score_a_class.ipynb"
 
 # For each command, the modules to run. The user's further arguments go to the last.
 COMMANDS = {
-    "lab": [["jupyterlab", "notebooks/00_score_a_class.ipynb"]],
+    "lab": [["jupyterlab", f"--ServerApp.root_dir={ROOT}", FIRST_LESSON]],
     "setup": [],
-    "lessons": [["fsaes.course.pages"]],
+    "lessons": [["fsaes.teaching.pages"]],
     "test": [["pytest"]],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
-    "build": [["fsaes.course.build"]],
+    "build": [["fsaes.teaching.build"]],
 }
 NEED_DEV_TOOLS = {"test", "lint", "build"}
 

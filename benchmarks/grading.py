@@ -12,14 +12,14 @@ import pandas as pd
 from lessons import NOTEBOOKS, use_one_core
 from recording import Row, record
 
-from fsaes.course.catalogue import find_lessons
 from fsaes.teaching.assign import assign
+from fsaes.teaching.catalogue import find_lessons
 
 
 def measure(lesson: str) -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
         course, handed_in = Path(scratch, "course"), Path(scratch, "in")
-        assign([lesson[:2]], course)
+        assign([lesson.partition("_")[0]], course)
         shutil.copytree(course / "source", handed_in)
         start = perf_counter()
         subprocess.run([sys.executable, "-m", "fsaes", "grade", course, handed_in], check=True)

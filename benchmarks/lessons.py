@@ -9,8 +9,8 @@ import nbformat
 from recording import Row, record
 
 from fsaes import data
-from fsaes.course.catalogue import find_lessons
-from fsaes.course.execute import execute
+from fsaes.teaching.catalogue import find_lessons
+from fsaes.teaching.execute import execute
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 # Not ru_maxrss, which a kernel inherits from the process that started it.

@@ -13,8 +13,8 @@ from typing import Any
 JOBS = {
     "pick": "classroom.jobs.pick_file",
     "score": "classroom.jobs.score_file",
-    "lessons": "course.catalogue.copy_lessons",
-    "prefetch": "course.prefetch.prefetch",
+    "lessons": "teaching.copies.copy_lessons",
+    "prefetch": "teaching.prefetch.prefetch",
     "assign": "teaching.assign.assign",
     "grade": "teaching.grade.grade",
 }

@@ -95,7 +95,7 @@ def test_installed_outside_the_checkout(route, tracked, tmp_path, answers):
     assert "4 exercises" in python("-m", "fsaes", "assign", "02", "--out", "teaching")
     python("-m", "fsaes", "lessons", "course")
     copied = sorted(path.name for path in (tmp_path / "course").glob("*.ipynb"))
-    assert copied == sorted(path.name for path in (ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb"))
+    assert copied == sorted(path.name for path in (ROOT / "notebooks").glob("[0-9][0-9]*.ipynb"))
     quick = ["-p", "QUICK", "True", "-p", "CORPUS", "practice", "--no-progress-bar"]
     python("-m", "papermill", f"course/{copied[1]}", "ran.ipynb", *quick)
     assert "Practice set: these 100" in (tmp_path / "ran.ipynb").read_text(encoding="utf-8")

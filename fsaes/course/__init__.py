@@ -1,15 +1,29 @@
-"""What the lessons need besides the methods: checks, data with a banner, and widgets."""
+"""What the lessons import besides the methods: checks, `yours`, data with a banner, and widgets."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fsaes.course.checks import check, own_work
+from fsaes.course.checks import check, own_work, yours
+from fsaes.course.solutions import solution
+from fsaes.course.values import matches
 
 if TYPE_CHECKING:
-    from fsaes.course.material import lesson_data, lesson_source, recorded
+    from fsaes.course.material import lesson_data, lesson_question, lesson_source, recorded
     from fsaes.course.widgets import answer_card, live
 
-__all__ = ["answer_card", "check", "lesson_data", "lesson_source", "live", "own_work", "recorded"]
+__all__ = [
+    "answer_card",
+    "check",
+    "lesson_data",
+    "lesson_question",
+    "lesson_source",
+    "live",
+    "matches",
+    "own_work",
+    "recorded",
+    "solution",
+    "yours",
+]
 
 
 def __getattr__(name: str) -> Any:

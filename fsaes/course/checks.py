@@ -1,16 +1,26 @@
-"""Instant feedback on an exercise."""
+"""Instant feedback on an exercise, and the choice of whose answer a lesson goes on with."""
 
 import os
 import sys
 from collections.abc import Callable, Mapping
-from copy import deepcopy
+from functools import partial
 from traceback import extract_tb
 from typing import Any
 
-import numpy as np
+from fsaes.course import trials
+from fsaes.course.solutions import exercises, solution
+from fsaes.course.values import brief, matches
 
-TOLERANCE = 1e-3  # so that an expected value can be written with three decimals
 NOT_OWN_WORK = "This answer calls fsaes to do the work. Write the steps yourself."
+
+passed: dict[str, Callable] = {}  # for each exercise, the answer whose last check it passed
+
+
+def name_of(function: Callable) -> str:
+    """Return the exercise that the notebook holds this as, even after `qwk = my_second_try`."""
+    notebook = sys._getframe(2).f_globals
+    held_as = (name for name in exercises() if notebook.get(name) is function)
+    return next(held_as, getattr(function, "__name__", "your answer"))
 
 
 def check(
@@ -19,42 +29,95 @@ def check(
     expect: Any,
     mistakes: Mapping[str, Any] | None = None,
     then: Callable[[Any], Any] | None = None,
+    also: Mapping[str, tuple | Callable] | None = None,
+    like: Callable | None = None,
 ) -> None:
     """Call a student's function and say how it did. It raises only while nbgrader runs it.
 
     `mistakes` maps a hint to the value that its mistake would give. `then` prepares the result for
     comparing, such as `sorted` where order does not matter.
 
+    `also` maps a hint to a further case, in which the function must do as `like` does (by default,
+    the course's solution): give the same value and gradient, and change no argument. A case is a
+    tuple of arguments, or a function that takes an answer and returns numbers.
+
     >>> check(abs, -2, expect=2)
     ✓ Right: abs gives 2.
+    >>> check(lambda x: -x, -2, expect=2, also={"x may be positive.": (3,)}, like=abs)
+    ✗ <lambda> passes the first example, but for 3
+      it gives -3, but it should give 3.
+      Hint: x may be positive.
     """
-    said = verdict(function, args, expect, mistakes or {}, then)
+    name = name_of(function)
+    passed.pop(name, None)
+    said = guarded(name, partial(first_verdict, name, function, args, expect, mistakes or {}, then))
+    if also and said.startswith("✓"):
+        right = like or solution(name)
+        said = further_verdict(name, function, right, also, then, args) or (
+            f"{said} It passes the further cases too."
+        )
     print(said)
-    if os.environ.get("NBGRADER_EXECUTION") and not said.startswith("✓"):
+    if said.startswith("✓"):
+        passed[name] = function
+    elif os.environ.get("NBGRADER_EXECUTION"):
         raise AssertionError("The visible check failed.")
 
 
-def verdict(
-    function: Callable, args: tuple, expect: Any, mistakes: Mapping[str, Any], then: Callable | None
+def first_verdict(
+    name: str,
+    function: Callable,
+    args: tuple,
+    expect: Any,
+    mistakes: Mapping[str, Any],
+    then: Callable | None,
 ) -> str:
-    name = getattr(function, "__name__", "your answer")
+    result, _ = trials.run(function, args, then)
+    hints = [hint for hint, value in mistakes.items() if matches(result, value)]
+    fault = trials.wrong_value(result, expect, *hints)
+    return f"✗ {name} {fault}" if fault else f"✓ Right: {name} gives {brief(result)}."
+
+
+def further_verdict(
+    name: str,
+    function: Callable,
+    right: Callable,
+    cases: Mapping[str, tuple | Callable],
+    then: Callable | None,
+    first: tuple,
+) -> str:
+    def verdict(hint: str, case: tuple | Callable) -> str:
+        fault = trials.against(function, right, case, hint, then)
+        return fault and f"✗ {name} passes the first example, but {fault}"
+
+    for hint, case in {"It must give the same when it is called again.": first, **cases}.items():
+        if said := guarded(name, partial(verdict, hint, case), hint):
+            return said
+    return ""
+
+
+def guarded(name: str, verdict: Callable[[], str], *hints: str) -> str:
+    """Return the verdict, or else say what the answer raised, and on which of its lines."""
     try:
-        result = function(*deepcopy(args))
-        if then and result is not None:
-            result = then(result)
+        return verdict()
     except (Exception, SystemExit) as error:
         if type(error) is NotImplementedError:
             return f"○ Not tried yet: write {name} in the cell above, and run both cells again."
-        lines = [step.line for step in extract_tb(error.__traceback__) if step.name == name]
-        where = f"\n  It happened at: {lines[-1]}" if lines and lines[-1] else ""
-        return f"✗ {name} raised {type(error).__name__}: {error}{where}"
+        own = {name, "__init__", "forward"}
+        steps = [s for s in extract_tb(error.__traceback__) if "site-packages" not in s.filename]
+        lines = [step.line for step in steps if step.name in own and step.line]
+        where = f"\n  It happened at: {lines[-1]}" if lines else ""
+        return trials.hinted(f"✗ {name} raised {type(error).__name__}: {error}{where}", *hints)
 
-    if matches(result, expect):
-        return f"✓ Right: {name} gives {brief(result)}."
-    if result is None:
-        return f"✗ {name} returns nothing. End it with a return statement."
-    hints = [f"\n  Hint: {hint}" for hint, value in mistakes.items() if matches(result, value)]
-    return f"✗ {name} gives {brief(result)}, but it should give {brief(expect)}.{''.join(hints)}"
+
+def yours(function: Callable) -> Callable:
+    """Return a student's answer once it has passed its check, or else the course's. Say which."""
+    name = name_of(function)
+    if passed.get(name) is function:
+        print(f"▶ Running your {name}.")
+        return function
+    stand_in = solution(name)
+    print(f"▷ Running the course's {name}. Once yours passes its check, run this cell again.")
+    return stand_in
 
 
 def own_work(function: Callable) -> Callable:
@@ -73,26 +136,3 @@ def own_work(function: Callable) -> Callable:
         return result
 
     return watched
-
-
-def as_array(value: Any) -> np.ndarray:
-    return np.asarray(value.detach().tolist() if hasattr(value, "detach") else value, dtype=float)
-
-
-def matches(result: Any, expected: Any) -> bool:
-    try:
-        if np.asarray(expected).dtype.kind == "U":
-            return np.array_equal(result, expected)
-        got, wanted = as_array(result), as_array(expected)
-    except Exception:  # a student's function can return anything at all
-        return False
-    return got.shape == wanted.shape and np.allclose(got, wanted, 0, TOLERANCE, equal_nan=True)
-
-
-def brief(value: Any) -> str:
-    try:
-        value = np.round(as_array(value) if hasattr(value, "detach") else value, 3).tolist()
-    except Exception:
-        value = repr(value)
-    text = str(value)
-    return text if len(text) <= 200 else f"{text[:200]}..."

@@ -8,8 +8,8 @@ import pandas as pd
 from IPython.display import display
 
 from fsaes import data
-from fsaes.data.files import shipped
 from fsaes.data.runs import read_runs
+from fsaes.folders import shipped
 from fsaes.models.inputs import is_written
 
 MAX_ANSWERS = 300  # keeps a lesson on ASAP within its minutes
@@ -79,6 +79,19 @@ def own_corpus(file: Path) -> pd.DataFrame:
     table = table.sample(min(len(table), MAX_ANSWERS), random_state=0, ignore_index=True)
     banner(f"Your own corpus: {len(table)} marked answers from {file.name}.", "#0173b2")
     return table
+
+
+def lesson_question(answers: pd.DataFrame) -> str:
+    """Return the question that `lesson_data`'s short answers reply to, if its corpus has it."""
+    prompt = answers["prompt"].iloc[0]
+    if prompt in PRACTICE_PROMPTS[True]:
+        rubrics = (shipped("data/practice") / "rubrics.md").read_text(encoding="utf-8")
+        return " ".join(rubrics.split(f"### `{prompt}`")[1].split("\n\n")[1].split())
+    with suppress(data.CorpusUnavailable):
+        saf = data.load("saf", extras=True)
+        if len(asked := saf.loc[saf["id"].isin(answers["id"]), "question"]):
+            return asked.iloc[0]
+    return f"Prompt {prompt}. Its wording does not come with these answers."
 
 
 def lesson_source(target: pd.DataFrame, n: int) -> pd.DataFrame:

@@ -10,8 +10,9 @@ from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
 
-from fsaes.data.files import CorpusUnavailable, Download, data_folder, fetch, shipped
+from fsaes.data.files import CorpusUnavailable, Download, data_folder, fetch
 from fsaes.data.text import decode
+from fsaes.folders import shipped
 
 COLUMNS = ["id", "prompt", "text", "score"]
 

@@ -1,4 +1,4 @@
-"""Where files come from: the package, the folder FSAES_DATA, the cache, or a download."""
+"""Where files come from: the folder FSAES_DATA, the cache, or a download."""
 
 import os
 from dataclasses import dataclass
@@ -20,13 +20,6 @@ class Download:
     @property
     def name(self) -> str:
         return self.url.rsplit("/", 1)[-1]
-
-
-def shipped(folder: str) -> Path:
-    """Return a folder of the repository that a wheel carries inside the package."""
-    package = Path(__file__).parents[1]
-    in_wheel = package / "shipped"
-    return (in_wheel if in_wheel.is_dir() else package.parent) / folder
 
 
 def data_folder() -> Path | None:

@@ -1,1 +1,1 @@
-"""For instructors: assignments from the lessons' exercises, and their grading with nbgrader."""
+"""What authors and instructors run: build, run and copy the lessons, assign them, and grade."""

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import nbformat
 
-from fsaes.course.build import solved_notebook
-from fsaes.course.catalogue import find_lessons
-from fsaes.data.files import shipped
+from fsaes.folders import shipped
+from fsaes.teaching.build import solved_notebook
+from fsaes.teaching.catalogue import NUMBER, find_lessons
 from fsaes.teaching.nbgrader_command import nbgrader
 from fsaes.teaching.worksheet import SETUP_ID, role, worksheet
 
@@ -30,7 +30,7 @@ c.Execute.timeout_func = seconds_allowed
 
 
 def find_source(lesson: str) -> Path:
-    if lesson.isdecimal():
+    if NUMBER.fullmatch(lesson):
         return find_lessons(shipped("notebooks") / "source", ".py", [lesson])[0]
     path = Path(lesson)
     if path.suffix != ".py" or not path.is_file():

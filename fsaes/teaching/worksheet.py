@@ -7,6 +7,8 @@ from copy import deepcopy
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from fsaes.course.solutions import imports_for
+
 HIDDEN = "### BEGIN HIDDEN TESTS\n"
 EXERCISE, SETUP_ID = "### Exercise", "setup"
 INTRODUCTION = """# Assignment: {title}
@@ -33,14 +35,8 @@ def functions(code: str) -> list[str]:
 
 def needed_imports(cells: list[NotebookNode], code: str) -> list[str]:
     """Return the lesson's imports that this code uses, and NumPy, which an answer may want."""
-    used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    lines = ["import numpy as np"]
-    for cell in cells:
-        for node in ast.parse(cell.source).body if cell.cell_type == "code" else []:
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                node.names = [n for n in node.names if (n.asname or n.name).split(".")[0] in used]
-                lines += [ast.unparse(node)] if node.names else []
-    return list(dict.fromkeys(lines))
+    lesson = ast.parse("\n".join(cell.source for cell in cells if cell.cell_type == "code"))
+    return list(dict.fromkeys(["import numpy as np", *imports_for(ast.parse(code), lesson.body)]))
 
 
 def task(prose: list[str]) -> str:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fsaes.course.build import solved_notebook, student_notebook
-from fsaes.course.catalogue import find_lessons
+from fsaes.teaching.build import solved_notebook, student_notebook
+from fsaes.teaching.catalogue import find_lessons
 
 SOURCES = find_lessons(Path(__file__).parents[2] / "notebooks" / "source", ".py")
 EXERCISES = {

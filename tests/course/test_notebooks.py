@@ -7,9 +7,9 @@ import nbformat
 import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 
-from fsaes.course.build import solved_notebook, student_notebook
-from fsaes.course.catalogue import find_lessons
-from fsaes.course.execute import WIDGET_NOTE
+from fsaes.teaching.build import solved_notebook, student_notebook
+from fsaes.teaching.catalogue import find_lessons
+from fsaes.teaching.execute import WIDGET_NOTE
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 SOURCES = find_lessons(NOTEBOOKS / "source", ".py")

@@ -8,10 +8,10 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
-from fsaes.course.build import solved_notebook
-from fsaes.course.catalogue import find_lessons
-from fsaes.course.execute import execute
-from fsaes.course.pages import make_pages
+from fsaes.teaching.build import solved_notebook
+from fsaes.teaching.catalogue import find_lessons
+from fsaes.teaching.execute import execute
+from fsaes.teaching.pages import make_pages
 
 pytestmark = pytest.mark.slow
 

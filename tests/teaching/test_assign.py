@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from fsaes.cli import main
-from fsaes.course.build import solved_notebook
-from fsaes.course.catalogue import find_lessons
 from fsaes.course.checks import NOT_OWN_WORK, check, own_work
+from fsaes.teaching.build import solved_notebook
+from fsaes.teaching.catalogue import find_lessons
 from fsaes.teaching.grade import unique_ids
 from fsaes.teaching.students import student
 from fsaes.teaching.worksheet import role, worksheet

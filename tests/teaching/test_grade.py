@@ -11,7 +11,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from fsaes.cli import main
-from fsaes.course.build import answer_key, solved_notebook
+from fsaes.teaching.build import answer_key, solved_notebook
 
 pytestmark = pytest.mark.slow
 

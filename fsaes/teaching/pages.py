@@ -11,8 +11,8 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from papermill import PapermillExecutionError
 
-from fsaes.course.catalogue import REFERENCE_PAGES, find_lessons
-from fsaes.course.execute import execute, tidy
+from fsaes.teaching.catalogue import REFERENCE_PAGES, find_lessons, without_checkout_links
+from fsaes.teaching.execute import execute, tidy
 
 INDEX = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>fsaes lessons</title>
@@ -68,6 +68,7 @@ def write_html(notebook: NotebookNode, page: Path) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = re.sub(r"\]\((\w+)\.(ipynb|md)\)", r"](\1.html)", cell.source)
+            cell.source = without_checkout_links(cell.source)
     html, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title(notebook)}})
     page.write_text(html, encoding="utf-8")
 

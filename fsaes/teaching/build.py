@@ -14,8 +14,8 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 
 from fsaes import data
-from fsaes.course.catalogue import find_lessons
-from fsaes.course.execute import execute, tidy
+from fsaes.teaching.catalogue import find_lessons, number_of
+from fsaes.teaching.execute import execute, tidy
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
@@ -70,7 +70,7 @@ def build(root: Path, numbers: list[str]) -> None:
         for cell in notebook.cells:
             if "readme-figure" in cell.metadata.get("tags", []):
                 png = b64decode(cell.outputs[-1].data["image/png"])
-                (root / "docs" / f"lesson{source.name[:2]}.png").write_bytes(png)
+                (root / "docs" / f"lesson{number_of(source)}.png").write_bytes(png)
         print(f"Built {target.relative_to(root)}")
 
 

@@ -1,0 +1,49 @@
+"""The course's answer to each exercise, read from the lesson's source, which is its only copy."""
+
+import ast
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from fsaes.folders import shipped
+
+ANSWER_CELL = re.compile(r'^# %% nbgrader=\{"grade_id": "(\w+)", "solution": true', re.MULTILINE)
+
+
+@cache
+def exercises() -> dict[str, Path]:
+    """Return the source file of each exercise. An exercise has the name of what it defines."""
+    return {
+        name: source
+        for source in sorted(shipped("notebooks/source").glob("*.py"))
+        for name in ANSWER_CELL.findall(source.read_text(encoding="utf-8"))
+    }
+
+
+def imports_for(code: ast.AST, statements: list[ast.stmt]) -> list[str]:
+    """Return the imports among the statements, cut down to the names that the code uses."""
+    used = {node.id for node in ast.walk(code) if isinstance(node, ast.Name)}
+    lines = []
+    for node in statements:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            start = f"from {node.module} " if isinstance(node, ast.ImportFrom) else ""
+            names = [n for n in node.names if (n.asname or n.name).partition(".")[0] in used]
+            lines += [f"{start}import {', '.join(map(ast.unparse, names))}"] if names else []
+    return lines
+
+
+@cache
+def solution(name: str) -> Any:
+    """Return the course's function or class for an exercise.
+
+    >>> solution("all_pairs")(3)
+    [(0, 1), (0, 2), (1, 2)]
+    """
+    if name not in exercises():
+        raise ValueError(f"The course has no exercise named {name!r}.")
+    lesson = ast.parse(exercises()[name].read_text(encoding="utf-8")).body
+    definition = next(node for node in lesson if getattr(node, "name", None) == name)
+    namespace = {"__name__": __name__}  # so that `own_work` sees an answer that borrows it
+    exec("\n".join([*imports_for(definition, lesson), ast.unparse(definition)]), namespace)
+    return namespace[name]

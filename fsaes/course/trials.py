@@ -1,0 +1,82 @@
+"""Try an answer on one case, and say what is wrong with it. No fault gives an empty string."""
+
+import re
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from fsaes.course.values import brief, matches, plain
+
+CHANGES_INPUT = "Whoever calls it still needs what they gave. Work on a copy."
+NO_GRADIENT = (
+    "Training follows the gradient, and .item(), .detach(), float() and torch.tensor() all cut it "
+    "off. Keep every step a tensor."
+)
+NAN_GRADIENT = "The root of 0 has no gradient. Take no root of an essay's distance to itself."
+NONE_IS_NO_NUMBER = "None is not a number. Use np.nan."
+
+
+def hinted(fault: str, *hints: str) -> str:
+    return "\n  Hint: ".join([fault, *hints])
+
+
+def run(function: Callable, args: tuple, then: Callable | None) -> tuple[Any, tuple]:
+    """Return the result, and the copy of the arguments that the function worked on."""
+    given = deepcopy(args)
+    result = function(*given)
+    return then(result) if then and result is not None else result, given
+
+
+def wrong_value(result: Any, expected: Any, *hints: str) -> str:
+    if matches(result, expected):
+        return ""
+    if result is None:
+        return "returns nothing. End it with a return statement."
+    if re.search(r"\bNone\b", brief(result)):
+        hints = (NONE_IS_NO_NUMBER,)
+    return hinted(f"gives {brief(result)}, but it should give {brief(expected)}.", *hints)
+
+
+def changed_input(given: tuple, args: tuple) -> str:
+    for number, (after, before) in enumerate(zip(given, args, strict=True), start=1):
+        if repr(plain(after)) != repr(plain(before)):  # as text, because NaN equals nothing
+            return hinted(f"changes its argument {number} to {brief(after)}.", CHANGES_INPUT)
+    return ""
+
+
+def gradient(result: Any, given: tuple) -> np.ndarray:
+    """Return the gradient of a result for all the arguments that ask for one, in one row."""
+    import torch  # here, because half of the lessons never need it
+
+    inputs = [arg for arg in given if getattr(arg, "requires_grad", False)]
+    # Unequal weights, because a result that sums to a constant, as a softmax does, has no gradient.
+    weights = torch.arange(1, result.numel() + 1).view(result.shape).to(result).sin()
+    parts = torch.autograd.grad((weights * result).sum(), inputs, materialize_grads=True)
+    return torch.cat([part.flatten() for part in parts]).numpy()
+
+
+def wrong_gradient(result: Any, given: tuple, right_gradient: np.ndarray) -> str:
+    if not getattr(result, "requires_grad", False):
+        return hinted("gives the right value, but no gradient, so it cannot train.", NO_GRADIENT)
+    found = gradient(result, given)
+    if np.isnan(found).any():
+        return hinted("gives the right value, but a gradient of NaN.", NAN_GRADIENT)
+    if not matches(found, right_gradient):
+        return hinted("gives the right value, but only a part of its gradient.", NO_GRADIENT)
+    return ""
+
+
+def against(
+    function: Callable, right: Callable, case: tuple | Callable, hint: str, then: Callable | None
+) -> str:
+    """Compare an answer with a right one, on arguments, or through a function that uses each."""
+    if callable(case):
+        fault = wrong_value(case(function), case(right), hint)
+        return fault and f"in a further trial it {fault}"
+    (result, given), (expected, theirs) = run(function, case, then), run(right, case, then)
+    fault = wrong_value(result, expected, hint) or changed_input(given, case)
+    if not fault and getattr(expected, "requires_grad", False):
+        fault = wrong_gradient(result, given, gradient(expected, theirs))
+    return fault and f"for {', '.join(map(brief, case))}\n  it {fault}"

@@ -1,0 +1,32 @@
+"""Find the lessons by number. A lab has its lesson's number with a b, such as 03b."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+REFERENCE_PAGES = ["glossary.md", "formulas.md"]
+NUMBER = re.compile(r"\d+b?")
+
+
+def number_of(lesson: Path) -> str:
+    return lesson.name.partition("_")[0]
+
+
+def find_lessons(folder: Path, suffix: str, numbers: Sequence[str] = ()) -> list[Path]:
+    """Return a folder's lessons in order: all of them, or those with the given numbers."""
+    files = folder.glob(f"[0-9][0-9]*_*{suffix}")
+    lessons = sorted(file for file in files if NUMBER.fullmatch(number_of(file)))
+    known = set(map(number_of, lessons))
+    wanted = {number.zfill(2 + number.endswith("b")) for number in numbers}
+    if unknown := sorted(wanted - known):
+        raise ValueError(f"There is no lesson {unknown[0]}. Choose from {' '.join(sorted(known))}.")
+    return [lesson for lesson in lessons if not wanted or number_of(lesson) in wanted]
+
+
+def without_checkout_links(text: str) -> str:
+    """Turn links to the module and the manual into text, for a lesson that leaves the checkout.
+
+    >>> without_checkout_links("See [the results](../docs/results.md#trust).")
+    'See the results.'
+    """
+    return re.sub(r"\[([^][]+)\]\(\.\./[^)]+\)", r"\1", text)
