@@ -16,7 +16,7 @@ SCORERS = {
     "length alone": fsaes.LengthScorer(),
     "n-grams": fsaes.NgramScorer(),
     "BERT": fsaes.BertScorer(),
-    "Siamese": fsaes.SiameseScorer("contrastive", epochs=15),
+    "Siamese": fsaes.SiameseScorer("contrastive", epochs=15, max_tokens=128),
     "S-BERT, untuned": fsaes.SBertKNN("max", finetune=False),
     "S-BERT, tuned": fsaes.SBertKNN("avg"),
     "FewShotScorer": fsaes.FewShotScorer(),
