@@ -53,4 +53,14 @@ def siamese_speed() -> pd.DataFrame:
     )
 
 
-TABLES = [siamese_learning, siamese_variants, siamese_copies, swaps, siamese_speed]
+def imbalance() -> pd.DataFrame:
+    runs = read("imbalance").groupby("step", sort=False)
+    return pd.DataFrame(
+        {
+            "QWK": runs["qwk"].agg(spread, digits=2),
+            "essays with its commonest score": runs["commonest"].mean().map("{:.0%}".format),
+        }
+    )
+
+
+TABLES = [imbalance, siamese_learning, siamese_variants, siamese_copies, swaps, siamese_speed]

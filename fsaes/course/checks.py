@@ -12,6 +12,7 @@ from fsaes.course.solutions import exercises, solution
 from fsaes.course.values import brief, matches
 
 NOT_OWN_WORK = "This answer calls fsaes to do the work. Write the steps yourself."
+HARMLESS = {__name__, "fsaes.course.tiny", "fsaes.course.toys"}  # what a test may hand to an answer
 
 passed: dict[str, Callable] = {}  # for each exercise, the answer whose last check it passed
 
@@ -46,7 +47,7 @@ def check(
     >>> check(lambda x: -x, -2, expect=2, also={"x may be positive.": (3,)}, like=abs)
     ✗ <lambda> passes the first example, but for 3
       it gives -3, but it should give 3.
-      Hint: x may be positive.
+      Hint: what this case tests: x may be positive.
     """
     name = name_of(function)
     passed.pop(name, None)
@@ -89,7 +90,8 @@ def further_verdict(
         fault = trials.against(function, right, case, hint, then)
         return fault and f"✗ {name} passes the first example, but {fault}"
 
-    for hint, case in {"It must give the same when it is called again.": first, **cases}.items():
+    for rule, case in {"It gives the same when it is called again.": first, **cases}.items():
+        hint = f"what this case tests: {rule}"  # which need not be what went wrong in it
         if said := guarded(name, partial(verdict, hint, case), hint):
             return said
     return ""
@@ -131,7 +133,7 @@ def own_work(function: Callable) -> Callable:
             result = function(*args, **options)
         finally:
             sys.setprofile(earlier)
-        if any(name.partition(".")[0] == "fsaes" for name in modules - {__name__}):
+        if any(name.partition(".")[0] == "fsaes" for name in modules - HARMLESS):
             raise AssertionError(NOT_OWN_WORK)
         return result
 

@@ -1,13 +1,12 @@
 """Try an answer on one case, and say what is wrong with it. No fault gives an empty string."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
-from fsaes.course.values import brief, matches, plain
+from fsaes.course.values import brief, matches, outline, plain
 
 CHANGES_INPUT = "Whoever calls it still needs what they gave. Work on a copy."
 NO_GRADIENT = (
@@ -34,7 +33,7 @@ def wrong_value(result: Any, expected: Any, *hints: str) -> str:
         return ""
     if result is None:
         return "returns nothing. End it with a return statement."
-    if re.search(r"\bNone\b", brief(result)):
+    if "None" in brief(result) and "nan" in brief(expected):
         hints = (NONE_IS_NO_NUMBER,)
     return hinted(f"gives {brief(result)}, but it should give {brief(expected)}.", *hints)
 
@@ -46,19 +45,23 @@ def changed_input(given: tuple, args: tuple) -> str:
     return ""
 
 
+def tracked(values: Iterable) -> list:
+    """Return the tensors among the values whose gradient PyTorch can work out."""
+    return [value for value in values if getattr(value, "requires_grad", False)]
+
+
 def gradient(result: Any, given: tuple) -> np.ndarray:
-    """Return the gradient of a result for all the arguments that ask for one, in one row."""
+    """Return the gradient of a result for all the tracked arguments, in one row."""
     import torch  # here, because half of the lessons never need it
 
-    inputs = [arg for arg in given if getattr(arg, "requires_grad", False)]
     # Unequal weights, because a result that sums to a constant, as a softmax does, has no gradient.
     weights = torch.arange(1, result.numel() + 1).view(result.shape).to(result).sin()
-    parts = torch.autograd.grad((weights * result).sum(), inputs, materialize_grads=True)
+    parts = torch.autograd.grad((weights * result).sum(), tracked(given), materialize_grads=True)
     return torch.cat([part.flatten() for part in parts]).numpy()
 
 
 def wrong_gradient(result: Any, given: tuple, right_gradient: np.ndarray) -> str:
-    if not getattr(result, "requires_grad", False):
+    if not tracked([result]):
         return hinted("gives the right value, but no gradient, so it cannot train.", NO_GRADIENT)
     found = gradient(result, given)
     if np.isnan(found).any():
@@ -73,10 +76,10 @@ def against(
 ) -> str:
     """Compare an answer with a right one, on arguments, or through a function that uses each."""
     if callable(case):
-        fault = wrong_value(case(function), case(right), hint)
-        return fault and f"in a further trial it {fault}"
+        is_right = matches(case(function), case(right))
+        return "" if is_right else hinted("not a further trial.", hint)
     (result, given), (expected, theirs) = run(function, case, then), run(right, case, then)
     fault = wrong_value(result, expected, hint) or changed_input(given, case)
-    if not fault and getattr(expected, "requires_grad", False):
+    if not fault and tracked(case) and tracked([expected]):
         fault = wrong_gradient(result, given, gradient(expected, theirs))
-    return fault and f"for {', '.join(map(brief, case))}\n  it {fault}"
+    return fault and f"for {', '.join(map(outline, case))}\n  it {fault}"

@@ -6,6 +6,7 @@ import numpy as np
 
 TOLERANCE = 1e-3  # so that an expected value can be written with three decimals
 LONGEST = 200  # characters of one value in a message
+MOST_NUMBERS = 9
 
 
 def plain(value: Any, digits: int | None = None) -> Any:
@@ -43,3 +44,9 @@ def matches(result: Any, expected: Any) -> bool:
 def brief(value: Any) -> str:
     text = repr(plain(value, digits=3))
     return text if len(text) <= LONGEST else f"{text[:LONGEST]}..."
+
+
+def outline(value: Any) -> str:
+    """Like `brief`, but give only the shape of an array that is too large to follow by hand."""
+    shape = tuple(getattr(value, "shape", ()))
+    return f"<numbers of shape {shape}>" if np.prod(shape) > MOST_NUMBERS else brief(value)

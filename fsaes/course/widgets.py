@@ -6,8 +6,11 @@ from html import escape
 from io import BytesIO
 
 import ipywidgets
+from IPython.display import display
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
+
+RERUN = 'If you see "model not found" below, the lesson was reopened: run it again down to here.'
 
 
 def live(draw: Callable[..., str | Figure], **controls: ipywidgets.ValueWidget) -> ipywidgets.VBox:
@@ -29,8 +32,12 @@ def live(draw: Callable[..., str | Figure], **controls: ipywidgets.ValueWidget) 
         control.style.description_width = "initial"
         if control.has_trait("continuous_update"):
             control.continuous_update = False
+        if control.has_trait("readout") and not control.layout.width:
+            control.layout.width = f"{20 + 0.6 * len(control.description):.0f}em"  # label and track
         control.observe(on_change, names="value")
     refresh()  # called directly, so that an error stops the cell
+    note = f'<small style="opacity: 0.7">{escape(RERUN)}</small>'
+    display({"text/html": note, "text/plain": RERUN}, raw=True)
     row = ipywidgets.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
     return ipywidgets.VBox([row, view])
 

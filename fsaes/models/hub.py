@@ -1,9 +1,12 @@
 """Load pretrained models, going to the network only for what is not on this computer."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+from tqdm import tqdm
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -12,13 +15,12 @@ BERT = "google-bert/bert-base-uncased"
 
 
 @contextmanager
-def quietly(bars: bool = False) -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """Hide the bars and reports that transformers prints when it reads or writes weights."""
     from transformers.utils import logging  # here, because importing it takes seconds
 
     had_bars, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
-    if not bars:
-        logging.disable_progress_bar()
+    logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
         yield
@@ -26,6 +28,23 @@ def quietly(bars: bool = False) -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+@contextmanager
+def counting_bytes(name: str) -> Iterator[None]:
+    """Show a download as one line that then goes. The hub would leave a bar for each file."""
+    from unittest.mock import patch
+
+    from huggingface_hub.utils import tqdm as hubs_bar
+
+    where = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # Jupyter keeps a red box
+    with (
+        tqdm(
+            desc=f"Downloading {name}", unit="B", unit_scale=True, leave=False, file=where
+        ) as line,
+        patch.object(hubs_bar, "update", lambda _, n=1: line.update(n)),
+    ):
+        yield
 
 
 def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
@@ -42,7 +61,7 @@ def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
         if Path(name).is_absolute() or name.startswith((".", "~")) or Path(name).exists():
             raise FileNotFoundError(f"There is no model in the folder {name}.") from error
     try:
-        with quietly(bars=True):  # a download should show how far it is
+        with quietly(), counting_bytes(name):
             return load(name, **options)
     except OSError as error:
         raise OSError(

@@ -20,6 +20,10 @@ from fsaes.teaching.execute import execute, tidy
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
 
+def cell_id(source: str, copy: int = 1) -> str:
+    return sha256(f"{copy}{source}".encode()).hexdigest()[:12]
+
+
 def solved_notebook(source: Path) -> NotebookNode:
     """Read a lesson's source, with its solutions, hidden tests and regression cell."""
     cells = jupytext.read(source, fmt="py:percent").cells
@@ -27,14 +31,15 @@ def solved_notebook(source: Path) -> NotebookNode:
     for cell in cells:
         cell.metadata.pop("lines_to_next_cell", None)
         if given := cell.metadata.get("nbgrader"):
-            # A source gives only what differs: an answer has `solution`, a test has `points`.
-            is_test = "points" in given
-            usual = {"schema_version": 3, "task": False, "solution": False}
-            cell.metadata.nbgrader = {**usual, "grade": is_test, "locked": is_test, **given}
+            # A source gives only what differs: an answer has `solution`, a test has `points`, and a
+            # written answer has both.
+            graded = "points" in given
+            usual = {"schema_version": 3, "task": False, "solution": False, "grade": graded}
+            cell.metadata.nbgrader = usual | {"locked": graded and "solution" not in given} | given
             cell.id = given["grade_id"]
         else:
             repeats[cell.source] += 1
-            cell.id = sha256(f"{repeats[cell.source]}{cell.source}".encode()).hexdigest()[:12]
+            cell.id = cell_id(cell.source, repeats[cell.source])
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
 
 

@@ -27,7 +27,7 @@ import pandas as pd
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import answer_card, check, lesson_data, live
+from fsaes.course import answer_card, check, lesson_data, live, matches, toys, yours
 from fsaes.evaluation.protocols import compare
 from fsaes.models import features
 
@@ -84,7 +84,9 @@ def show_pick(pick, reveal_the_mark):
     return answer_card(f"Pick {pick}: {mark}", texts[position])
 
 
-live(show_pick, pick=widgets.IntSlider(1, 1, len(picked)), reveal_the_mark=widgets.Checkbox())
+which, reveal = widgets.IntSlider(1, 1, len(picked)), widgets.Checkbox()
+which.observe(lambda _: reveal.set_trait("value", False), "value")  # hide the next pick's mark
+live(show_pick, pick=which, reveal_the_mark=reveal)
 
 # %% [markdown]
 # ### Exercise 1: hide the other marks (easy, 4 minutes)
@@ -92,8 +94,10 @@ live(show_pick, pick=widgets.IntSlider(1, 1, len(picked)), reveal_the_mark=widge
 # A scorer takes the *whole* class, with NaN ("not a number") for every essay that has no mark.
 # Write `keep_marks`, which returns a new array: the marks at the picked positions, and NaN
 # elsewhere. NaN needs an array of floats, and `truth` may hold integers. Replace the `raise` line
-# with your code, then run the check below it. The lesson goes on working whether or not you solve
-# an exercise.
+# with your code, then run the check below it.
+#
+# Later cells call `yours(keep_marks)`. That gives your function once it has passed its check, and
+# the course's until then, and it says which. So a lesson runs whether or not you solve an exercise.
 #
 # <details><summary>Hint</summary>
 #
@@ -122,11 +126,14 @@ check(
         "You hid the picked marks. Hide the others.": [3, np.nan, np.nan, 4],
         "Keep one entry for every essay in the class.": [2.5, 0],
     },
+    also={
+        "truth may hold integers, and an array of integers has no NaN.": (np.arange(5), [3, 0]),
+        "With no pick, every mark is hidden.": (np.array([2.0, 1.5]), []),
+    },
 )
 ### BEGIN HIDDEN TESTS
 given = np.array([1, 5, 2])
-np.testing.assert_array_equal(keep_marks(given, [0]), [1, np.nan, np.nan])
-np.testing.assert_array_equal(given, [1, 5, 2])
+assert matches(keep_marks(given, [0]), [1, np.nan, np.nan]) and matches(given, [1, 5, 2])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -182,9 +189,13 @@ check(
         "You summed down the columns. Each essay is a row.": [3.7, 2.2],
         "Add the pulls up; don't average them.": [3.4, 2.7],
     },
+    also={
+        "There can be more essays than marks.": (toys.numbers(4, 3), toys.numbers(3), 1.5),
+        "Or fewer.": (toys.numbers(1, 4), toys.numbers(4), 7),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_allclose(estimate(np.array([[1, 2, 3]]), np.array([1, 0, -1]), 10), [8])
+assert matches(estimate(np.array([[1, 2, 3]]), np.array([1, 0, -1]), 10), [8])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -205,7 +216,7 @@ np.testing.assert_allclose(estimate(np.array([[1, 2, 3]]), np.array([1, 0, -1]),
 # adjust. A longer bar below explains more of how the marks differ.
 
 # %%
-marks = essays["score"].where(essays.index.isin(picked))
+marks = pd.Series(yours(keep_marks)(truth, picked))
 scorer = fsaes.FewShotScorer(scale=SCALE).fit(texts, marks)
 
 first_guess = pd.Series(scorer.slopes_) ** 2
@@ -259,17 +270,19 @@ check(
         "These are positions in the scale. Return the scores there.": [0, 1, 3, 4],
         "You stretched them. Now snap them.": [1.4, 2.4, 3.6, 4.6],
     },
-)
-check(
-    to_scale,
-    np.array([2.8, 3.0, 3.2]),
-    2,
-    np.array([2, 2.5, 3, 3.5, 4]),
-    expect=[2.5, 3, 3.5],
-    mistakes={"Stretch before you snap.": [3, 3, 3]},
+    also={
+        "Stretch before you snap.": (np.array([2.8, 3.0, 3.2]), 2, np.arange(2, 4.5, 0.5)),
+        "Stretch about the mean of the estimates, not of the scale, and by the factor given.": (
+            *(np.array([3.6, 3.8, 4.6]), 1.5, np.arange(1, 5.5, 0.5)),
+        ),
+        "Choose from the scale itself. Its scores need not be halves, or evenly spaced.": (
+            *(6 + 2 * toys.numbers(9), 3, np.array([0, 1, 4, 5, 9, 15])),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_array_equal(to_scale(np.array([8.0, 12]), 3, np.array([0, 5, 10, 20])), [5, 20])
+assert matches(to_scale(np.array([8.0, 12]), 3, np.array([0, 5, 10, 20])), [5, 20])
+assert matches(to_scale(np.array([1.0, 2, 6]), 2, np.array([-1, 1, 9, 30])), [-1, 1, 9])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -317,7 +330,8 @@ def show_essay(underrated_to_overrated):
     )
 
 
-live(show_essay, underrated_to_overrated=widgets.IntSlider(0, 0, len(tested) - 1))
+rank = widgets.IntSlider(0, 0, len(tested) - 1, layout={"width": "95%"})
+live(show_essay, underrated_to_overrated=rank)
 
 # %% [markdown]
 # ## 4. Was that luck?
@@ -371,7 +385,9 @@ plt.show()
 # |---|---|---|
 # | Measuring | [01 Data and balancing](01_data_and_balancing.ipynb) | What makes a test fair? |
 # | | [02 Agreement and baselines](02_agreement_and_baselines.ipynb) | How good is good? |
+# | | [02b Inside the encoder](02b_inside_the_encoder.ipynb) (lab) | How does text become numbers? |
 # | Kadaba and John | [03 Siamese losses](03_siamese_losses.ipynb) | What do pairs teach? |
+# | | [03b Your own network](03b_train_a_siamese_network.ipynb) (lab) | Can you train one? |
 # | | [04 Saliency augmentation](04_saliency_augmentation.ipynb) | Can we make more essays? |
 # | | [05 BiLSTM and transfer](05_bilstm_and_transfer.ipynb) | What do other prompts teach? |
 # | Bexte et al. | [06 S-BERT](06_sbert_nearest_references.ipynb) | Can we score by looking up? |
@@ -379,6 +395,20 @@ plt.show()
 # | | [08 Can you trust it?](08_can_you_trust_it.ipynb) | How, and whom, does it fail? |
 # | | [09 Score your own class](09_score_your_own_class.ipynb) | What does it take in practice? |
 #
+# ### Written question (5 minutes)
+#
+# A colleague scores one class from twenty marks, gets a QWK of 0.7, and wants to stop marking. What
+# two things would you ask to see first, and why?
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "trust_twenty", "solution": true, "points": 2}
+# One point for each. (1) The same result over several draws of marks, since one draw can be lucky
+# by a wide margin. (2) A baseline on the same marks, above all length alone, since a high QWK may
+# only mean that long essays get high marks. Also accept: that the marked essays were left out of
+# the test.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - Few-shot scoring is pick, mark, score, inspect. The unmarked essays help too, by showing what
@@ -419,7 +449,7 @@ plt.show()
 #   Stanford CS224N project report.
 # - Bexte, Horbach and Zesch (2022), *Similarity-Based Content Scoring: How to Make S-BERT Keep Up
 #   With BERT*.
-# - The scorer itself, in `fsaes/models/kernel.py`.
+# - The scorer itself, in [`fsaes/models/kernel.py`](../fsaes/models/kernel.py).
 #
 # Next: [01 Data and balancing](01_data_and_balancing.ipynb)
 

@@ -28,7 +28,7 @@ import seaborn as sns
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, live
+from fsaes.course import check, lesson_data, live, matches, yours
 from fsaes.data import balanced_split, class_cuts, percentile_classes
 
 plots.use_style()
@@ -118,22 +118,28 @@ check(
         "A mark equal to a cut belongs to the class above it.": [0, 0, 1, 1, 2],
         "Number the classes from 0.": [1, 2, 2, 3, 3],
     },
+    also={
+        "There can be any number of cuts.": (
+            np.array([7, 0, 30, 12, 11]),
+            np.array([1, 7, 12, 20]),
+        ),
+        "Even one, and the marks come in any order.": (np.array([3.5, 1.0, 3.0]), np.array([3.5])),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_array_equal(
-    to_classes(np.array([12, 2, 8, 9]), np.array([8, 9, 10])), [3, 0, 1, 2]
-)
+assert matches(to_classes(np.array([12, 2, 8, 9]), np.array([8, 9, 10])), [3, 0, 1, 2])
 ### END HIDDEN TESTS
 
 # %%
 counts = essays["score"].value_counts().sort_index()
 sizes = {n: np.bincount(percentile_classes(essays["score"], n)) for n in [2, 3, 5]}
+my_to_classes = yours(to_classes)
 
 _, axes = plt.subplots(1, 3, figsize=(10, 3), sharey=True)
 for ax, n in zip(axes, sizes, strict=True):
     cuts = class_cuts(essays["score"], n)
-    classes = np.digitize(counts.index, cuts)
-    ax.bar(counts.index.map("{:g}".format), counts, color=[f"C{c}" for c in classes])
+    classes = my_to_classes(counts.index.to_numpy(), cuts)
+    ax.bar(counts.index.map("{:g}".format), counts, color=[f"C{c:.0f}" for c in classes])
     for at in counts.index.searchsorted(cuts):
         ax.axvline(at - 0.5, color="0.2", linestyle=":")
     ax.set(title=f"{n} classes, of sizes {', '.join(map(str, sizes[n]))}", xlabel="mark")
@@ -187,9 +193,17 @@ check(
         "That is precision. Group the essays by the human's class, not the machine's.": 0.929,
         "Divide the sum of the recalls by the number of classes.": 1.5,
     },
+    also={
+        "A class can be any number. Loop over np.unique(human), not over a range.": (
+            *(np.array([2, 2, 2, 4.5, 4.5, 9]), np.array([2, 4.5, 2, 4.5, 2, 9])),
+        ),
+        "Only the classes that the human gave have a recall.": (
+            *(np.array([4, 4, 4, 7, 7]), np.array([4, 6, 7, 7, 7])),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-assert np.isclose(balanced_accuracy(np.array([1, 1, 3, 5]), np.array([1, 3, 3, 2])), 0.5)
+assert matches(balanced_accuracy(np.array([1, 1, 3, 5]), np.array([1, 3, 3, 2])), 0.5)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -277,9 +291,16 @@ check(
         "k is the number for each class, not in all.": [0, 1],
         "That is the first six, whatever their class.": [0, 1, 2, 3, 4, 5],
     },
+    also={
+        "A class can be any number. Loop over np.unique(classes), not over a range.": (
+            *(np.array([9, 2.5, 9, 9, 2.5, 4, 9, 4, 2.5, 4, 2.5, 4]), 3),
+        ),
+        "A class may have fewer than k essays.": (np.array([6, 6, 6, 1, 6]), 2),
+        "k can be 1.": (np.array([8, 8, 2, 8, 2]), 1),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_array_equal(first_k(np.array([7, 7, 7, 3, 3, 7, 5]), 1), [0, 3, 6])
+assert matches(first_k(np.array([7, 7, 7, 3, 3, 7, 5]), 1), [0, 3, 6])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -305,7 +326,7 @@ show_split(n_classes=3, k=2)
 plt.show()
 
 # %%
-live(show_split, n_classes=widgets.IntSlider(5, 2, 5), k=widgets.IntSlider(2, 1, 10))
+live(show_split, n_classes=widgets.IntSlider(2, 2, 5), k=widgets.IntSlider(2, 1, 10))
 
 # %% [markdown]
 # Training takes k essays of each class, and what is left of the smallest class sets the size of the
@@ -356,9 +377,14 @@ check(
         "Divide by the size of the union, not of one text.": [0.75, 0.5],
         "Take the greatest overlap, not the mean.": [0.3, 0.125],
     },
+    also={
+        "Lower the case of the training texts too.": (["no phones"], ["No PHONES here"]),
+        "A repeated word counts once. Use sets.": (["so so bad", "good", "so good"], ["so bad"]),
+        "Each test text has its own closest one.": (["x y", "z"], ["q", "x y z", "x", "z y"]),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_allclose(closest_overlap(["a a B", "c", "b d"], ["A b"]), [1, 0, 1 / 3])
+assert matches(closest_overlap(["a a B", "c", "b d"], ["A b"]), [1, 0, 1 / 3])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -397,7 +423,14 @@ ax.axvline(1 / 3, color="0.4", linestyle="--", label="chance")
 ax.legend(loc="lower right")
 plt.show()
 
+# %%
+my_overlap = yours(closest_overlap)
+for name, test in {"near twins": twins, "new essays": unseen}.items():
+    overlap = np.mean(my_overlap(test["text"].tolist(), train["text"].tolist()))
+    print(f"Mean overlap of the {name} with their closest training essay: {overlap:.2f}")
+
 # %% [markdown]
+# The detector tells the two tests apart at once.
 # On the near twins the scorer looks almost perfect. It has learnt to recognise fifteen essays, and
 # on new ones it is far worse. `balanced_split` drops exact repeats, but it cannot know that two
 # different texts have one origin. The rule is yours to keep: **split first, and copy only the
@@ -415,6 +448,19 @@ plt.show()
 # marks, and a teacher really has those essays. But it is a different setting from scoring essays
 # that arrive later, so a report must say which it used.
 #
+# ### Written question (5 minutes)
+#
+# A team makes ten altered copies of each of 20 essays, splits the 200 at random, and reports 97%
+# accuracy. What is wrong, and how should they redo the experiment?
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "spot_the_leak", "solution": true, "points": 2}
+# One point for the fault: copies of one essay land on both sides, so the scorer only has to
+# recognise 20 essays. One point for the cure: split the 20 originals first, copy only the training
+# essays, and test on essays that nobody altered or trained on.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - Marks belong to their prompt. Percentile classes make prompts comparable, as far as ties allow.
@@ -453,8 +499,9 @@ plt.show()
 # ## Further reading
 #
 # - Kadaba and John, sections 5.1 and 5.3, on percentile classes and balanced splits.
-# - The cards in `data/README.md`: each corpus's source, scale and licence.
-# - `fsaes/data/bins.py` and `fsaes/data/splits.py`, which are a page each.
+# - The cards in [`data/README.md`](../data/README.md): each corpus's source, scale and licence.
+# - [`fsaes/data/bins.py`](../fsaes/data/bins.py) and
+#   [`fsaes/data/splits.py`](../fsaes/data/splits.py), which are a page each.
 #
 # Back: [00 Score a class](00_score_a_class.ipynb) ·
 # Next: [02 Agreement and baselines](02_agreement_and_baselines.ipynb)

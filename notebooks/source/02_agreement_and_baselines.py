@@ -27,7 +27,7 @@ import pandas as pd
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, live
+from fsaes.course import check, lesson_data, live, matches, toys, yours
 from fsaes.evaluation.protocols import compare, draw_classes, fit_and_test
 from fsaes.models.scale import snap
 
@@ -77,17 +77,15 @@ check(
     mistakes={
         "It is transposed. The human's marks are the rows.": [[0, 1, 0], [1, 0, 1], [0, 0, 1]]
     },
-)
-check(
-    confusion_matrix,
-    [1, 1, 1.5],
-    [1, 1, 1.5],
-    [1, 1.5],
-    expect=[[2, 0], [0, 1]],
-    mistakes={"A pair can occur twice. Add 1 to its cell each time.": [[1, 0], [0, 1]]},
+    also={
+        "A pair can occur twice. Add 1 to its cell each time.": ([1, 1, 2], [1, 1, 2], [1, 2]),
+        "A mark's row is its place in the scale, and every score of the scale has one.": (
+            *([0.5, 8, 8, 0.5, 8], [8, 8, 0.5, 8, 8], [0, 0.5, 3, 8]),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_array_equal(confusion_matrix([0, 0, 5], [5, 5, 5], [0, 5]), [[0, 2], [0, 1]])
+assert matches(confusion_matrix([0, 0, 5], [5, 5, 5], [0, 5]), [[0, 2], [0, 1]])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -160,10 +158,13 @@ check(
         "The factor of 2 is missing.": 0.111,
         "That is mean recall. Use the column totals too.": 0.167,
     },
+    also={
+        "A score that the machine never gives has an F1 of 0.": (np.array([[0, 3], [0, 6]]),),
+        "There can be any number of scores.": (np.arange(16.0).reshape(4, 4) % 7,),
+    },
 )
 ### BEGIN HIDDEN TESTS
-assert np.isclose(macro_f1(np.array([[8, 0], [2, 0]])), 4 / 9)
-assert np.isclose(macro_f1(np.eye(4)), 1)
+assert matches(macro_f1(np.array([[8, 0], [2, 0]])), 4 / 9) and matches(macro_f1(np.eye(4)), 1)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -233,20 +234,30 @@ check(
         "E must add up to the number of essays, as O does. Divide it by n.": 0.88,
         "That is linear kappa. Square the distances.": 0.273,
     },
-)
-check(
-    qwk,
-    np.array([[2, 1], [1, 2]]),
-    np.array([1, 1.5]),
-    expect=0.333,
-    mistakes={"Take n from the matrix. It is not always 4.": 0.556},
+    also={
+        "Take n from the matrix. It is not always 4.": (np.array([[2, 1], [1, 2]]), np.arange(2)),
+        "Worse than chance is below 0.": (np.array([[1, 4], [5, 0]]), np.array([2, 7])),
+        "E needs the row totals and the column totals, and the scores need not be whole.": (
+            *(np.arange(16).reshape(4, 4) % 7, np.array([1, 1.5, 2, 6])),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-assert np.isclose(qwk(np.array([[0, 3], [3, 0]]), np.array([0, 1])), -1)
-assert np.isclose(
-    qwk(np.array([[3, 1, 0], [0, 2, 1], [0, 0, 1]]), np.array([0, 0.5, 3])), 217 / 321
-)
+assert matches(qwk(np.array([[0, 3], [3, 0]]), np.array([0, 1])), -1)
+assert matches(qwk(np.array([[3, 1, 0], [0, 2, 1], [0, 0, 1]]), np.array([0, 0.5, 3])), 217 / 321)
 ### END HIDDEN TESTS
+
+# %% [markdown]
+# Your three functions now make a report of their own. Here it is for the four scorers of part 1.
+
+# %%
+my_counts, my_f1, my_qwk = yours(confusion_matrix), yours(macro_f1), yours(qwk)
+report = {}
+for name, table in tested.items():
+    seen = np.union1d(table["score"], table["predicted"])
+    counts = np.array(my_counts(list(table["score"]), list(table["predicted"]), seen.tolist()))
+    report[name] = {"macro F1": my_f1(counts), "QWK": my_qwk(counts, seen)}
+pd.DataFrame(report).T.round(2)
 
 # %% [markdown]
 # Each measure is blind to something. Below, an artificial scorer starts from the true marks and is
@@ -272,7 +283,7 @@ def spoil(generous=0.0, timid=0.0, noisy=0.0):
 
 spoilt = {"generous": spoil(generous=1), "timid": spoil(timid=1), "noisy": spoil(noisy=1)}
 faults = pd.DataFrame({name: metrics.agreement(human, scores) for name, scores in spoilt.items()}).T
-faults.drop(columns="adjacent").round(2)
+faults.drop(columns="adjacent").round(2) + 0.0  # the sum turns -0.00 into 0.00
 
 
 # %%
@@ -280,10 +291,12 @@ def show_spoilt(generous, timid, noisy):
     machine = spoil(generous, timid, noisy)
     figure, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.4))
     plots.confusion(human, machine, "The spoilt scorer", left)
-    measured = pd.Series(metrics.agreement(human, machine)).drop("adjacent")
+    measured = pd.Series(metrics.agreement(human, machine)).drop("adjacent").round(2) + 0.0
     right.bar_label(right.barh(measured.index, measured), fmt="%.2f", padding=3)
     right.set(title="What each measure says", xlabel="value", ylabel="measure")
-    right.set_xlim(min(measured.min(), 0) - 0.3, max(measured.max(), 1) + 0.3)
+    low, high = min(measured.min(), 0), max(measured.max(), 1)
+    room = 0.3 * (high - low)  # for the labels at the bars' ends
+    right.set_xlim(low - room, high + room)
     return figure
 
 
@@ -373,9 +386,14 @@ check(
         "Use the sample standard deviation, with ddof=1.": [0.2, 0.047],
         "You treated the draws as unrelated. Subtract draw by draw first.": [0.2, 0.153],
     },
+    also={
+        "There can be any number of draws, and a loss is a negative gain.": (
+            *(toys.numbers(7), 2 + toys.numbers(7, seed=1)),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_allclose(paired_gain(np.array([1.0, 2.0]), np.array([2.0, 5.0])), [-2, 1])
+assert matches(paired_gain(np.array([1.0, 2.0]), np.array([2.0, 5.0])), [-2, 1])
 ### END HIDDEN TESTS
 
 # %%
@@ -392,7 +410,8 @@ ax.fill_between(
 ax.axhline(0, color="black", linewidth=0.8)
 ax.set(title="FewShotScorer's lead over length alone", xlabel="draws", ylabel="difference in QWK")
 ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-print(f"Mean lead {gains.mean():.2f}, standard error {gains.sem():.2f}.")
+lead, its_error = yours(paired_gain)(*kappas[["FewShotScorer", "length alone"]].to_numpy().T)
+print(f"Mean lead {lead:.2f}, standard error {its_error:.2f}.")
 print(f"Single draws gave {gains.min():.2f} to {gains.max():.2f}.")
 
 # %% [markdown]
@@ -414,6 +433,19 @@ for n in [20, len(table)]:
 # A small test set leaves a wider interval. A teacher has only twenty marks to test on, so the
 # agreement that lesson 09's app reports comes with a range.
 #
+# ### Written question (5 minutes)
+#
+# Two scorers both match the teacher on 45% of the essays. One has a QWK of 0.7, and the other of
+# 0.1. How can that be? Describe each one's confusion matrix.
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "same_accuracy", "solution": true, "points": 2}
+# One point: accuracy counts only the diagonal, while QWK charges a miss by its squared distance and
+# compares with chance. One point for the matrices: the first has its misses beside the diagonal;
+# the second misses by far, or gives nearly everyone the commonest mark, which fills one column.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - Look at the confusion matrix first. Every measure throws some of it away.
@@ -451,10 +483,11 @@ for n in [20, len(table)]:
 #
 # - Bexte, Horbach and Zesch (2022), section 3 and Table 1: QWK for each prompt, over several runs.
 # - The *Evaluation Metrics* page of RSMTool, the Educational Testing Service's toolkit.
-# - `fsaes/evaluation/metrics.py`, which gets the same QWK from means and variances, with no matrix.
+# - [`fsaes/evaluation/metrics.py`](../fsaes/evaluation/metrics.py), which gets the same QWK from
+#   means and variances, with no matrix.
 #
 # Back: [01 Data and balancing](01_data_and_balancing.ipynb) ·
-# Next: [03 Siamese losses](03_siamese_losses.ipynb)
+# Next: [02b Inside the encoder](02b_inside_the_encoder.ipynb)
 
 # %% tags=["regression"]
 results = {
@@ -467,6 +500,10 @@ results = {
     "width of the interval": np.ptp(intervals[len(table)]),
 }
 miss = {name: (t["score"] - t["predicted"]).abs() for name, t in tested.items()}
+same = {
+    "QWK": (report["FewShotScorer"]["QWK"], metrics.qwk(table["score"], table["predicted"])),
+    "standard error": (its_error, gains.sem()),
+}
 claims = {
     "chance gets a fair share right": (miss["chance"] == 0).mean() > 0.1,
     "a real scorer's misses are closer": miss["FewShotScorer"].replace(0, np.nan).mean()

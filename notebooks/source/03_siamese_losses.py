@@ -8,9 +8,9 @@
 # **You will be able to** list pairs and triplets, write three losses, say what a margin does, and
 # read a network's loss curves, confusion matrix and embeddings.
 #
-# **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb), and the idea of gradient descent.
-# PyTorch's tensors work much like NumPy's arrays. **Time:** 60 minutes to work through, under 2 to
-# run. The first run downloads a 270 MB model.
+# **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb), and the tensors and gradients of
+# [lab 02b](02b_inside_the_encoder.ipynb). **Time:** 75 minutes to work through, under 2 to run.
+# The first run downloads a 270 MB model.
 # **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
 #
 # *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
@@ -22,6 +22,7 @@ QUICK = False  # True trains too little to learn, to check that everything runs
 
 # %%
 import warnings
+from functools import partial
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
@@ -33,11 +34,10 @@ from sklearn.cluster import KMeans
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import answer_card, check, lesson_data, live, recorded
+from fsaes.course import answer_card, check, lesson_data, live, matches, recorded, tiny, yours
 from fsaes.data import balanced_split, percentile_classes
 from fsaes.evaluation.protocols import paired_gain
 from fsaes.models import CutShortWarning
-from fsaes.models.siamese import losses
 
 plots.use_style()
 
@@ -74,9 +74,19 @@ plots.use_style()
 #
 # For $p = (0.5, 0.5)$, both $-\log p_y$ and $H$ are 0.693, and the loss is 0.624.
 #
+# Your losses will train a real network in part 4, so each must return a tensor that still has its
+# gradient. `.item()`, `float()` and NumPy would all lose it.
+#
 # ### Exercise 1: cross-entropy, less the entropy (medium, 7 minutes)
 #
-# <details><summary>Hint</summary>
+# `logits` has a row for each essay, and `labels` is a tensor of their classes. Write both terms
+# from $p$, with `.softmax(dim=1)` and `.log()`.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Turn the logits into probabilities. Work out both terms for each essay, and take the mean last.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # `p = logits.softmax(dim=1)` has a row for each essay. `p[range(len(p)), labels]` takes each row's
 # right class.
@@ -104,10 +114,15 @@ check(
         "That is cross-entropy alone.": 0.4581,
         "Take the mean over essays, not the sum.": 0.7969,
     },
+    also={
+        "There can be any number of classes.": (tiny.tensor(4, 3), torch.tensor([2, 0, 0, 1])),
+        "A sure and wrong answer costs much.": (torch.tensor([[0.0, 7]]), torch.tensor([0])),
+    },
 )
 ### BEGIN HIDDEN TESTS
-assert np.isclose(class_loss(torch.zeros(2, 3), torch.tensor([2, 0])), 0.9 * np.log(3))
-assert class_loss(torch.tensor([[9.0, 0]]), torch.tensor([1])) > 8.9
+assert matches(class_loss(torch.zeros(2, 3), torch.tensor([2, 0])), 0.9 * np.log(3))
+found = class_loss(torch.tensor([[9.0, 0]], requires_grad=True), torch.tensor([1]))
+assert matches(found, 9) and found.requires_grad
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -131,9 +146,13 @@ assert class_loss(torch.tensor([[9.0, 0]]), torch.tensor([1])) > 8.9
 #
 # ### Exercise 2: all pairs (easy, 3 minutes)
 #
-# <details><summary>Hint</summary>
+# <details><summary>Hint 1: the idea</summary>
 #
 # Two loops, the second starting after the first's position.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `for j in range(i + 1, n)`, inside a loop over `i`.
 # </details>
 
 
@@ -155,6 +174,11 @@ check(
         "An essay is no pair with itself.": [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)],
         "(0, 1) and (1, 0) are one pair.": [(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)],
     },
+    also={
+        "It must work for any n.": (6,),
+        "One essay makes no pair.": (1,),
+        "Return a list, which has a length.": lambda f: len(f(4)),
+    },
 )
 ### BEGIN HIDDEN TESTS
 assert len({tuple(pair) for pair in all_pairs(30)}) == len(all_pairs(30)) == 435
@@ -163,9 +187,18 @@ assert len({tuple(pair) for pair in all_pairs(30)}) == len(all_pairs(30)) == 435
 # %% [markdown]
 # ### Exercise 3: the contrastive loss (medium, 7 minutes)
 #
-# <details><summary>Hint</summary>
+# `embeddings` has a row for each essay, `labels` is a list, and `pairs` is a list of (i, j).
+# `torch.dist(a, b)` is a distance, and $\max(0, x)$ is `x.relu()`. Average a list with
+# `sum(losses) / len(losses)`, because `torch.tensor(losses)` would lose the gradient.
 #
-# `torch.dist(a, b)` is the distance between two rows, and `.relu()` is $\max(0, \cdot)$.
+# <details><summary>Hint 1: the idea</summary>
+#
+# Loop over the pairs. Measure the distance, choose the case by the two labels, and add up.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# With `d = torch.dist(embeddings[i], embeddings[j])`, the second case is
+# `(margin - d).relu() ** 2`.
 # </details>
 
 
@@ -188,17 +221,20 @@ check(
     *(line, [0, 0, 1], pairs, 2),
     expect=3.333,
     mistakes={"The cases are swapped: pull the same class together.": 1.667, "Take the mean.": 10},
-)
-check(
-    contrastive_loss,
-    *(line, [0, 0, 1], pairs, 1.5),
-    expect=3.083,
-    mistakes={"A pair beyond the margin costs nothing. Take max(0, ...), then square.": 3.167},
+    also={
+        "A pair beyond the margin costs nothing. Take max(0, ...), then square.": (
+            *(line, [0, 0, 1], pairs, 1.5),
+        ),
+        "Use only the pairs given, and the Euclidean distance over all the columns.": (
+            *(tiny.tensor(5, 3), [4, 9, 4, 9, 2], [(0, 2), (0, 1), (1, 3), (2, 4)], 5.0),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-plane = torch.tensor([[0.0, 0], [3, 4], [0, 1]])
-assert np.isclose(contrastive_loss(plane, [5, 7, 5], [(0, 1), (0, 2)], 8), 5)
-assert contrastive_loss(plane, [5, 7, 5], [(0, 1)], 2) == 0
+plane = torch.tensor([[0.0, 0], [3, 4], [0, 1]], requires_grad=True)
+found = contrastive_loss(plane, [5, 7, 5], [(0, 1), (0, 2)], 8)
+assert matches(found, 5) and matches(contrastive_loss(plane, [5, 7, 5], [(0, 1)], 2), 0)
+assert matches(torch.autograd.grad(found, plane)[0], [[1.8, 1.4], [-1.8, -2.4], [0, 1]])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -214,6 +250,18 @@ assert contrastive_loss(plane, [5, 7, 5], [(0, 1)], 2) == 0
 # 9 - 4 + 2 = 7. C has no classmate, so it is never an anchor.
 #
 # ### Exercise 4: all triplets (medium, 5 minutes)
+#
+# `labels` is a list with each essay's class.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Three loops over the positions. Keep a triplet if the positive is another essay with the anchor's
+# label, and the negative has a different label.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# The condition is `a != p and labels[a] == labels[p] and labels[n] != labels[a]`.
+# </details>
 
 
 # %% nbgrader={"grade_id": "all_triplets", "solution": true}
@@ -239,6 +287,11 @@ check(
             *[(2, 2, 0), (2, 2, 1)],
         ],
     },
+    also={
+        "A class can have many essays, in any place.": ([5, 3, 5, 8, 5, 3],),
+        "Return a list, which has a length.": lambda f: len(f([0, 0, 1])),
+        "With one essay a class there is no triplet.": ([4, 2],),
+    },
 )
 ### BEGIN HIDDEN TESTS
 assert len({tuple(triplet) for triplet in all_triplets([0, 1, 2, 0, 1, 2])}) == 24
@@ -248,7 +301,17 @@ assert len(all_triplets([0, 1, 2])) == 0
 # %% [markdown]
 # ### Exercise 5: the triplet loss (medium, 5 minutes)
 #
-# `embeddings` has a row for each essay, and any number of columns. Square the Euclidean distances.
+# `embeddings` has a row for each essay, and any number of columns. `triplets` is a list of
+# (anchor, positive, negative). Square the Euclidean distances.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# For each triplet you need two squared distances, both from the anchor.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `(embeddings[a] - embeddings[p]).square().sum()` is one of them, and `.relu()` is the max.
+# </details>
 
 
 # %% nbgrader={"grade_id": "triplet_loss", "solution": true}
@@ -267,41 +330,57 @@ check(
     *(torch.tensor([[0.0], [3.0], [1.0]]), [(0, 1, 2), (1, 0, 2)], 2),
     expect=8.5,
     mistakes={"Square the distances.": 3.5, "The positive and the negative are swapped.": 0},
-)
-check(
-    triplet_loss,
-    *(torch.tensor([[0.0], [1.0], [4.0]]), [(0, 1, 2)], 2),
-    expect=0,
-    mistakes={"A triplet that is already right costs nothing. Take max(0, ...).": -13},
+    also={
+        "A triplet that is already right costs nothing. Take max(0, ...) of each.": (
+            *(torch.tensor([[0.0], [1.0], [4.0]]), [(0, 1, 2), (1, 2, 0)], 2),
+        ),
+        "Use the margin given, and the Euclidean distance over all the columns.": (
+            *(tiny.tensor(5, 3), [(0, 1, 2), (0, 2, 1), (3, 4, 0), (4, 1, 3)], 3.5),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-plane = torch.tensor([[0.0, 0], [3, 4], [0, 1]])
-assert np.isclose(triplet_loss(plane, [(0, 1, 2), (0, 2, 1)], 1), 12.5)
+plane = torch.tensor([[0.0, 0], [3, 4], [0, 1]], requires_grad=True)
+found = triplet_loss(plane, [(0, 1, 2), (0, 2, 1)], 1)
+assert matches(found, 12.5)
+assert matches(torch.autograd.grad(found, plane)[0], [[-3, -3], [3, 4], [0, -1]])
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# To feel the difference, forget the network and let each loss move twelve points directly, by
-# gradient descent.
+# To feel the difference, forget the network and let each of your losses move nine points directly,
+# by gradient descent.
 #
 # **Predict before you run:** which loss shrinks each class to a dot? What happens at a margin of 0?
 
 # %%
-start = torch.tensor(np.random.default_rng(0).normal(size=(12, 2)))
-groups = torch.arange(3).repeat(4)
+my_pairs, my_contrastive = yours(all_pairs), yours(contrastive_loss)
+my_triplets, my_triplet = yours(all_triplets), yours(triplet_loss)
 
 
-def descend(loss, margin):
+def pair_loss(name, embeddings, labels, margin):
+    if name == "contrastive":
+        return my_contrastive(embeddings, labels.tolist(), my_pairs(len(labels)), margin)
+    return my_triplet(embeddings, my_triplets(labels.tolist()), margin)
+
+
+start = torch.tensor(np.random.default_rng(0).normal(size=(9, 2)), dtype=torch.float32)
+groups = torch.arange(3).repeat(3)
+
+
+def descend(name, margin):
     points = start.clone().requires_grad_()
-    for _ in range(150):
-        (gradient,) = torch.autograd.grad(loss(points, groups, margin), points)
-        points = points - 0.5 * gradient
+    for _ in range(50):
+        loss = pair_loss(name, points, groups, margin)
+        if loss > 0:
+            points = points - torch.autograd.grad(loss, points)[0]
     return points.detach()
 
 
+# %%
 def show_margin(margin):
     figure, axes = plt.subplots(1, 2, figsize=(8, 3.6), sharex=True, sharey=True)
     for ax, name in zip(axes, ["contrastive", "triplet"], strict=True):
-        end = descend(losses.PAIR_LOSSES[name], margin)
+        end = descend(name, margin)
         ax.plot(*torch.stack([start, end]).permute(2, 0, 1), color="0.85", zorder=0)
         for group, marker in enumerate("voD"):
             ax.scatter(*end[groups == group].T, marker=marker, label=f"class {group}")
@@ -318,14 +397,17 @@ plt.show()
 live(show_margin, margin=widgets.FloatSlider(1, min=0, max=4, step=0.25))
 
 # %% [markdown]
-# The grey lines lead back to where each point began. The contrastive loss collapses each class, and
-# only the margin keeps the classes from collapsing into each other. The triplet loss stops once the
-# order is right by the margin, and leaves each class some variety.
+# The grey lines lead back to where each point began. The contrastive loss collapses each class to a
+# dot, and pushes the dots a margin apart. At a margin of 0 nothing pushes, so the three dots simply
+# stay at their classes' means, however close together those lie. A network then has an easy way to
+# a loss of 0, which is to give every essay the same embedding. The margin is there to forbid that.
+# The triplet loss stops once the order is right by the margin, and leaves each class some variety.
 #
 # ## 4. On real essays
 #
-# We call both the contrastive and the triplet loss a **pair loss**. The paper adds 0.1 times it to
-# the class loss: that of both essays of a pair, or of a triplet's anchor.
+# We call both the contrastive and the triplet loss a **pair loss**. The paper trains on
+# $2 L_\text{class} + 0.1 L_\text{pair}$, which counts the class loss of both essays of a pair, or
+# on $L_\text{class} + 0.1 L_\text{triplet}$, which counts the anchor's.
 #
 # We train on two essays from each of three classes. The paper reads 512
 # tokens for 40 epochs, and so does `SiameseScorer` by default. To save time **we read 128 tokens,
@@ -333,6 +415,7 @@ live(show_margin, margin=widgets.FloatSlider(1, min=0, max=4, step=0.25))
 
 # %%
 SMALL = {"max_tokens": 32, "epochs": 3} if QUICK else {"max_tokens": 128, "epochs": 15}
+SMALL["device"] = "cpu"  # so that your code need not move its tensors to a GPU
 essays = lesson_data(CORPUS)
 essays["label"] = percentile_classes(essays["score"], 3)
 train, validation, test = balanced_split(essays, 2, by="label", max_held_out=8 if QUICK else 30)
@@ -343,19 +426,32 @@ print(f"{cut.mean():.0%} of the essays are cut short: the network sees only thei
 warnings.simplefilter("ignore", CutShortWarning)  # now that we know
 
 # %% [markdown]
-# Running the network on every pair in turn would read each essay five times an epoch. Our scorer
-# embeds each essay once and looks the pairs up in a table of distances, which gives the same
-# gradient. So an epoch is a single update.
+# `SiameseScorer` holds the network and its training loop, which you will write yourself in the next
+# lab. Here it takes its whole loss from you. Running the network on every pair in turn would read
+# each essay five times an epoch. The scorer embeds each essay once and hands you all six, which
+# gives the same gradient. So an epoch is a single update.
 #
 # **Predict before you run:** will the loss on the validation essays fall as the training loss does?
 
 # %%
-NAMES = ["cross_entropy", "contrastive", "triplet"]
-watched = validation["text"], validation["label"]
-scorers = {name: fsaes.SiameseScorer(name, validate_every=3, **SMALL) for name in NAMES}
-for scorer in scorers.values():
-    scorer.fit(train["text"], train["label"], validation=watched)
+my_class_loss = yours(class_loss)
 
+
+def whole_loss(name, embeddings, logits, labels):
+    each = my_class_loss(logits, labels)
+    if name == "cross_entropy":
+        return each
+    classified = 2 if name == "contrastive" else 1  # both essays of a pair; a triplet's anchor
+    return classified * each + 0.1 * pair_loss(name, embeddings, labels, margin=1.0)
+
+
+NAMES = ["cross_entropy", "contrastive", "triplet"]
+scorers = {}
+for name in NAMES:
+    scorers[name] = fsaes.SiameseScorer(partial(whole_loss, name), validate_every=3, **SMALL)
+    scorers[name].fit(train["text"], train["label"], (validation["text"], validation["label"]))
+
+# %%
 _, axes = plt.subplots(2, 3, figsize=(10, 5), sharex=True)
 for (top, bottom), (name, scorer) in zip(axes.T, scorers.items(), strict=True):
     for ax, term in [(top, "loss"), (bottom, "cross_entropy")]:
@@ -390,8 +486,94 @@ axes[1, 2].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0
 plt.show()
 
 # %% [markdown]
-# There are no three tidy islands. At best the classes shade into each other, as the essays do. And
-# this is one draw, which lesson 02 taught us to distrust. Here are recorded draws, beside the
+# A picture in two dimensions can mislead, so let us measure in all 768. An anchor's **hardest
+# triplet** has its *farthest* positive and its *nearest* negative. If even that one is in the right
+# order, the anchor lies safely inside its class. Large systems train on little else, since the easy
+# triplets cost nothing.
+#
+# Put class 0 at 0, 1 and 4, and class 1 at 3 and 9. The anchor at 0 has its farthest positive at 4,
+# and its nearest negative at 3. That is the wrong order.
+#
+# ### Exercise 6: the hardest triplets (harder, 12 minutes)
+#
+# Give one triplet for each anchor, in the anchors' order. Leave out an essay that has no positive
+# or no negative. No two distances are equal. You only choose positions here, so you need no
+# gradient.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# For each anchor, list the positions of its positives and of its negatives. Choose from each list
+# by the distance to the anchor.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `torch.cdist(embeddings, embeddings)` is the table of distances, and
+# `max(positives, key=lambda p: distance[a, p])` chooses a position by it.
+# </details>
+
+
+# %% nbgrader={"grade_id": "hardest_triplets", "solution": true}
+def hardest_triplets(embeddings, labels):
+    """Return a list of (anchor, farthest positive, nearest negative). labels is a list."""
+    ### BEGIN SOLUTION
+    distance = torch.cdist(embeddings, embeddings)
+    triplets = []
+    for a, label in enumerate(labels):
+        positives = [p for p, other in enumerate(labels) if other == label and p != a]
+        negatives = [n for n, other in enumerate(labels) if other != label]
+        if positives and negatives:
+            farthest = positives[distance[a, positives].argmax()]
+            nearest = negatives[distance[a, negatives].argmin()]
+            triplets.append((a, farthest, nearest))
+    return triplets
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "hardest_triplets_test", "points": 3}
+check(
+    hardest_triplets,
+    *(torch.tensor([[0.0], [1], [4], [3], [9]]), [0, 0, 0, 1, 1]),
+    expect=[(0, 2, 3), (1, 2, 3), (2, 0, 3), (3, 4, 2), (4, 3, 2)],
+    mistakes={
+        "The hardest positive is the farthest.": [
+            *[(0, 1, 3), (1, 0, 3), (2, 1, 3), (3, 4, 2), (4, 3, 2)]
+        ],
+        "The hardest negative is the nearest.": [
+            *[(0, 2, 4), (1, 2, 4), (2, 0, 4), (3, 4, 0), (4, 3, 0)]
+        ],
+    },
+    also={
+        "Distances are Euclidean, over all columns.": (tiny.tensor(9, 4).detach(), [7, 2, 5] * 3),
+        "An essay alone in its class is no anchor.": (tiny.tensor(4, 2).detach(), [3, 8, 3, 3]),
+        "With one class there is no negative.": (tiny.tensor(2, 2).detach(), [1, 1]),
+    },
+)
+### BEGIN HIDDEN TESTS
+plane = torch.tensor([[0.0, 0], [3, 3], [0, 5], [1, 0], [6, 0], [9, 9]])
+### PART 1: choosing the positive and the negative
+found = hardest_triplets(plane[:5], [4, 4, 4, 6, 6])
+assert matches(found, [(0, 2, 3), (1, 0, 3), (2, 0, 3), (3, 4, 0), (4, 3, 1)])
+### PART 1: essays that cannot be anchors
+assert matches(hardest_triplets(plane[3:], [2, 1, 2]), [(0, 2, 1), (2, 0, 1)])
+assert len(hardest_triplets(plane, [5] * 6)) == 0
+### END HIDDEN TESTS
+
+# %% [markdown]
+# **Predict before you run:** after training with the triplet loss, what share of the training
+# essays lie safely inside their class? And of the test essays?
+
+# %%
+my_hardest, safe = yours(hardest_triplets), {}
+for name, part in {"training": train, "test": test.groupby("label").head(2)}.items():
+    x = torch.tensor(scorers["triplet"].transform(part["text"]))
+    hardest = my_hardest(x, part["label"].tolist())
+    safe[name] = np.mean([bool(x[a].dist(x[p]) < x[a].dist(x[n])) for a, p, n in hardest])
+    print(f"Of {len(hardest)} {name} essays, {safe[name]:.0%} have their hardest triplet in order.")
+
+# %% [markdown]
+# The network has sorted the six essays that it saw, and six new ones far less well. So the test
+# essays form no three tidy islands. At best the classes shade into each other, as the essays do.
+# And this is one draw, which lesson 02 taught us to distrust. Here are recorded draws, beside the
 # baselines. The right panel repeats our task. The left one drops the middle class, and trains on
 # three essays of each other class.
 #
@@ -443,7 +625,10 @@ support.rename(columns=lambda name: name.replace("_", " ")).round(2)
 def show_group(group):
     nearest = clusters.transform(embeddings["triplet"])[:, group].argsort()[:2]
     typical = pupils.iloc[nearest].itertuples()
-    return "".join(answer_card(f"Typical of group {group}: {p.score:g}", p.text) for p in typical)
+    return "".join(
+        answer_card(f"Typical of group {group}, and marked {p.score:g} by a human", p.text)
+        for p in typical
+    )
 
 
 live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
@@ -453,6 +638,19 @@ live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
 # some weak essays sit in other groups. Read two groups' typical essays. Do they share a
 # *difficulty* that one lesson could mend, or only a topic or an opening phrase?
 #
+# ### Written question (5 minutes)
+#
+# Six marked essays make fifteen pairs. Why is that not like having fifteen marked essays, and what
+# does a pair loss change?
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "pairs_and_marks", "solution": true, "points": 2}
+# One point: every pair's label follows from the six marks, so the pairs hold no new information,
+# and show no new writing. One point: the loss changes how the marks are used, by shaping the
+# distances between embeddings, so that the network ignores what differs within a class.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - A Siamese network is one network, with a loss that compares its outputs.
@@ -483,20 +681,31 @@ live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
 #
 # ## Challenge
 #
-# Measure the typical distance between two essays' embeddings, and compare it with the default
-# `margin=1`. Choose a better margin on the validation essays. Then try the pair loss alone, with
-# `cross_entropy_weight=0, entropy_weight=0`. Does your gain survive five new draws?
+# Measure the typical distance between two essays' embeddings, and compare it with the margin of 1
+# in `whole_loss`. Choose a better margin on the validation essays. Then try the pair loss alone,
+# with `SiameseScorer("triplet", cross_entropy_weight=0, entropy_weight=0)`. Does your gain survive
+# five new draws?
 #
 # ## Further reading
 #
 # - Kadaba and John, sections 4.1.1 and 5.4.1, and appendices A.1, A.2 and A.5.
-# - `fsaes/models/siamese/losses.py` and `training.py`: your exercises without loops, and the
+# - [`fsaes/models/siamese/losses.py`](../fsaes/models/siamese/losses.py) and
+#   [`training.py`](../fsaes/models/siamese/training.py): your exercises without loops, and the
 #   training loop.
 #
-# Back: [02 Agreement and baselines](02_agreement_and_baselines.ipynb) ·
-# Next: [04 Saliency augmentation](04_saliency_augmentation.ipynb)
+# Back: [02b Inside the encoder](02b_inside_the_encoder.ipynb) ·
+# Next: [03b Train your own Siamese network](03b_train_a_siamese_network.ipynb)
 
 # %% tags=["regression"]
+from fsaes.models.siamese.losses import Objective
+
+same = {}
+for name, scorer in scorers.items():
+    real = torch.tensor(scorer.transform(test["text"][:12]), requires_grad=True)
+    given = real, scorer.network_.classifier(real), torch.tensor(test["label"][:12].tolist())
+    both = [whole_loss(name, *given), Objective(name, 1.0, 0.1, 0.1, 1.0)(*given)["loss"]]
+    same[f"{name}: loss"] = both
+    same[f"{name}: gradient"] = [torch.autograd.grad(x, real, retain_graph=True)[0] for x in both]
 first = {name: s.history_.groupby("split").first() for name, s in scorers.items()}
 last = {name: s.history_.groupby("split").last() for name, s in scorers.items()}
 results = {
@@ -508,22 +717,22 @@ results = {
     },
     "mean expected class": expected_class.mean(),
 }
-spread = {
-    (name, margin): descend(losses.PAIR_LOSSES[name], margin)
-    for name in NAMES[1:]
-    for margin in [0, 2]
-}
+spread = {(name, margin): descend(name, margin) for name in NAMES[1:] for margin in [0, 2]}
 means = runs.query("shots > 1").pivot_table("accuracy", "scorer", "classes")
 claims = {
     "contrastive collapses a class": spread["contrastive", 2][groups == 0].std(dim=0).max() < 0.02,
     "triplet leaves variety": spread["triplet", 2][groups == 0].std(dim=0).max() > 0.05,
-    "no margin, no classes": spread["contrastive", 0].std() < spread["contrastive", 2].std(),
+    "with no margin, each stays at its mean": torch.allclose(
+        spread["contrastive", 0], start.view(3, 3, 2).mean(dim=0).repeat(3, 1), atol=0.02
+    ),
+    "the dots end a margin apart": torch.pdist(spread["contrastive", 2][:3]).min() > 1.95,
     "training losses fall": all(
         last[n].loc["train", "loss"] < first[n].loc["train", "loss"] / 2 for n in NAMES
     ),
     "validation is a little below guessing": all(
         0 < np.log(3) - last[n].loc["validation", "cross_entropy"] < 0.3 for n in NAMES
     ),
+    "only the training essays are sorted": safe["training"] == 1 and safe["test"] <= 0.5,
     "no tidy islands": max(accuracy.values()) < 0.8,
     "each network is above chance": (means.loc[NAMES] > 1 / means.columns + 0.05).all(axis=None),
     "pairs add nothing measurable": all(

@@ -9,7 +9,7 @@
 # **You will be able to** compute gradient saliency, sample in proportion to it, make copies that
 # keep their meaning, and test an augmentation against a control.
 #
-# **Builds on:** [lesson 03](03_siamese_losses.ipynb). **Time:** 55 minutes to work through, under 3
+# **Builds on:** [lesson 03](03_siamese_losses.ipynb). **Time:** 75 minutes to work through, under 3
 # to run.
 # **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
 #
@@ -21,7 +21,9 @@ CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marke
 QUICK = False  # True trains too little to learn, to check that everything runs
 
 # %%
+import re
 import warnings
+from math import ceil
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
@@ -32,13 +34,16 @@ import torch
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, live, recorded
+from fsaes.course import check, lesson_data, live, matches, recorded, tiny, toys, yours
 from fsaes.data import balanced_split, percentile_classes
 from fsaes.evaluation.protocols import paired_gain
 from fsaes.models import CutShortWarning
 from fsaes.models.features import WORD
-from fsaes.models.siamese.augment import apply_swaps, draw_swaps
+from fsaes.models.hub import DISTILBERT
+from fsaes.models.siamese.augment import apply_swaps
+from fsaes.models.siamese.backbone import get_backbone
 from fsaes.models.siamese.meaning import safe_swaps
+from fsaes.models.siamese.saliency import read_words
 from fsaes.models.siamese.synonyms import wordnet_swaps
 
 plots.use_style()
@@ -59,10 +64,20 @@ plots.use_style()
 #
 # ### Exercise 1: token saliency (medium, 8 minutes)
 #
-# <details><summary>Hint</summary>
+# `vectors` has a row for each token, and `network(vectors)` gives one logit for each class. PyTorch
+# tracks only the tensors that ask for it, which weights do by default. So call
+# `vectors.requires_grad_()` before you run the network. After `z.backward()`, the gradient is in
+# `vectors.grad`.
 #
-# Call `vectors.requires_grad_()` before running the network. After `z.backward()`, the gradient is
-# in `vectors.grad`, with a row for each token.
+# <details><summary>Hint 1: the idea</summary>
+#
+# Ask PyTorch to track the *input*, as it usually tracks weights. Run the network, and go backward
+# from the greatest logit.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `network(vectors).max()` is $z$. The gradient has a row for each token, and `.norm(dim=1)` gives
+# the rows' lengths.
 # </details>
 
 
@@ -88,11 +103,19 @@ check(
         "One length for each token: take the norm along dim=1.": [3.162, 4],
         "Differentiate the greatest logit, not the first.": [0, 2],
     },
+    also={
+        "It must work for any number of tokens and columns.": (
+            lambda e: torch.stack([e.sin().sum(), 9 + (e[0] * e).sum(), e.sum()]),
+            tiny.tensor(4, 3).detach(),
+        ),
+        "The greatest logit, not the greatest in size.": (
+            *(lambda e: torch.stack([e[0, 0], -5 * e[1, 0]]), torch.ones(2, 1)),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
 given = torch.tensor([[3.0, 4], [0, 0], [0, 1]])
-found = token_saliency(lambda e: torch.stack([-e.sum(), e.square().sum()]), given)
-np.testing.assert_allclose(found, [10, 0, 2])
+assert matches(token_saliency(lambda e: torch.stack([-e.sum(), (e**2).sum()]), given), [10, 0, 2])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -102,7 +125,14 @@ np.testing.assert_allclose(found, [10, 0, 2])
 #
 # ### Exercise 2: merge the pieces (easy, 5 minutes)
 #
-# <details><summary>Hint</summary>
+# Both arguments are NumPy arrays. `word_of_piece = [0, 1, 1, 2]` says that the second word has two
+# pieces.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Square, add up within each word, and take the root.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # `np.bincount(word_of_piece, weights=...)` adds the weights up for each word.
 # </details>
@@ -126,36 +156,66 @@ check(
         "Lengths in different directions don't add. Add their squares.": [2, 7, 1],
         "Now take the square root.": [4, 25, 1],
     },
+    also={
+        "A word can have any number of pieces.": (
+            abs(toys.numbers(7)),
+            np.array([0, 0, 0, 0, 1, 2, 2]),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_allclose(merge_pieces(np.array([1.0, 2, 2, 6]), np.array([0, 0, 0, 1])), [3, 6])
+assert matches(merge_pieces(np.array([1.0, 2, 2, 6]), np.array([0, 0, 0, 1])), [3, 6])
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Now the real network, back through all six layers. We train it briefly on two weak and two strong
-# arguments, and again on stories, and shade a fifth essay of each kind. These essays are from the
-# model-written practice set, so that we may print them. As in lesson 03, **we read 128 tokens for
-# at most 15 epochs**, where the paper has 512 and 40.
+# Now your two functions go back through all six layers of the real network. The **backbone** is its
+# frozen part. A **scout** is a scorer that we train briefly, only to ask it for saliencies. As in
+# lesson 03, **we read 128 tokens for at most 15 epochs**, where the paper has 512 and 40.
+
+# %%
+my_token_saliency, my_merge_pieces = yours(token_saliency), yours(merge_pieces)
+TOKENS, EPOCHS = (32, 3) if QUICK else (128, 15)
+warnings.simplefilter("ignore", CutShortWarning)
+backbone = get_backbone(DISTILBERT, "cpu")
+
+
+def train_scout(texts, marks, max_tokens=TOKENS):
+    return fsaes.SiameseScorer(epochs=5, max_tokens=max_tokens, device="cpu").fit(texts, marks)
+
+
+def salient_words(scout, text):
+    """Return a table with each word's `start` and `end` in the text, and its `saliency`."""
+
+    def logits(vectors):
+        embedding = scout.network_([backbone.frozen_states(vectors)])
+        return scout.network_.classifier(embedding)[0]
+
+    ids, words = read_words(backbone, text, scout.max_tokens)
+    of_token = np.array(my_token_saliency(logits, backbone.word_vectors(ids)).tolist())
+    pieces = np.concatenate(words["pieces"].tolist())  # the positions of each word's tokens
+    word_of_piece = np.repeat(np.arange(len(words)), words["pieces"].map(len))
+    return words.assign(saliency=my_merge_pieces(of_token[pieces], word_of_piece))
+
+
+# %% [markdown]
+# One scout learns from two weak and two strong arguments, and another from stories. We shade a
+# fifth essay of each kind. These essays are from the model-written practice set, so that we may
+# print them.
 #
 # **Predict before you run:** will the darkest words be the topic's words, the mistakes, or "the"?
 
 # %%
-SMALL = {"max_tokens": 32, "epochs": 3} if QUICK else {"max_tokens": 128, "epochs": 15}
-warnings.simplefilter("ignore", CutShortWarning)
 examples = {}
 _, axes = plt.subplots(1, 2, figsize=(10.5, 3.2))
-for ax, (kind, prompt) in zip(
-    axes, [("An argument", "phones"), ("A story", "mistake")], strict=True
-):
+SHOWN = {"An argument": ("phones", 32), "A story": ("mistake", 0)}  # two with many synonyms
+for ax, (kind, (prompt, position)) in zip(axes, SHOWN.items(), strict=True):
     table = fsaes.data.load("practice", prompt=prompt)
     ends = table[table["score"].isin([1, 5])].groupby("score").head(2)
-    scout = fsaes.SiameseScorer(epochs=5, max_tokens=128).fit(ends["text"], ends["score"])
-    text = table.query("score == 3")["text"].iloc[0]
-    words = scout.saliency(text)
+    text = table["text"][position]
+    words = salient_words(train_scout(ends["text"], ends["score"], 128), text)
     examples[kind] = text[: words["end"].max()], words
     words["shade"] = words["saliency"] / words["saliency"].max()
     plots.shaded_text(*examples[kind], f"{kind}: darker words are more salient", ax)
-del scout  # each network holds 60 MB
 plt.show()
 
 # %% [markdown]
@@ -196,7 +256,12 @@ verdicts.pivot_table("synonym", "word", "verdict", ", ".join, fill_value="", sor
 #
 # ### Exercise 3: weighted sampling (harder, 10 minutes)
 #
-# <details><summary>Hint</summary>
+# <details><summary>Hint 1: the idea</summary>
+#
+# For each random number: lay out the ruler from the weights that are left, find the word, and take
+# that word off the ruler.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # `np.cumsum(weights) / weights.sum()` gives the ends, and `np.searchsorted(ends, u, side="right")`
 # the word that `u` lands on. Work on a copy, and set a drawn word's weight to 0.
@@ -224,30 +289,146 @@ check(
     mistakes={
         "A word was drawn twice. Set its weight to 0 once it is drawn.": [1, 1],
         "Scale the ruler to end at 1 before each draw.": [0, 1],
-        "Those are the most salient words. Use the random numbers.": [1, 2],
+        "Use the random numbers, on a ruler that you rescale before each draw.": [1, 2],
+    },
+    also={
+        "Positions stay as they are, and a saliency of 0 is never drawn.": (
+            np.array([0.0, 3, 0, 2]),
+            [0.01, 0.01],
+        ),
+        "Every word that is drawn leaves the ruler.": (
+            abs(toys.numbers(6)),
+            [0.5, 0.9, 0.45, 0.3, 0.6],
+        ),
     },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_array_equal(draw_words(np.array([2.0, 0, 1, 1]), [0.8, 0.6, 0.1]), [3, 0, 2])
+assert matches(draw_words(np.array([2.0, 0, 1, 1]), [0.8, 0.6, 0.1]), [3, 0, 2])
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Here is the story beside a copy, in which half of the words that have a safe synonym are
-# swapped. Read both. Would you give them the same mark? Then use the controls to look for a swap
-# that you would not accept.
+# A **swap** is a tuple (start, end, synonym): it replaces `text[start:end]`. Three things can go
+# wrong when you apply several.
+#
+# - A synonym of another length shifts everything after it, so later positions no longer hold.
+# - A word that starts with a capital needs a synonym that does too.
+# - *a* or *an* just before the word must fit the synonym: *an* before a, e, i, o or u.
+#   (`SiameseScorer` goes by sound, for *an hour*. Letters will do here.)
+#
+# In "Big dogs need a big yard.", the swaps (0, 3, "large") and (16, 19, "enormous") give
+# "Large dogs need an enormous yard."
+#
+# ### Exercise 4: apply the swaps (harder, 15 minutes)
+#
+# The swaps come in any order. An article is the word *a*, *an*, *A* or *An*, followed by one space.
+# Change nothing else.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Go from the end of the text to its start, so that the positions still to come stay true. For each
+# swap, cut the text into what is before and what is after. Mend the synonym's capital, and the end
+# of what is before.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# Loop over `sorted(swaps, reverse=True)`. `re.search(r"\b([Aa])n? $", before)` finds a final
+# article, or gives `None`. Its `.end(1)` is the position just after the letter *a*.
+# </details>
+
+
+# %% nbgrader={"grade_id": "swap_words", "solution": true}
+def swap_words(text, swaps):
+    """Return the text with each (start, end, synonym) applied."""
+    ### BEGIN SOLUTION
+    for start, end, synonym in sorted(swaps, reverse=True):
+        before, word, after = text[:start], text[start:end], text[end:]
+        if word[0].isupper():
+            synonym = synonym[0].upper() + synonym[1:]
+        article = re.search(r"\b([Aa])n? $", before)
+        if article:
+            ending = "n " if synonym[0].lower() in "aeiou" else " "
+            before = before[: article.end(1)] + ending
+        text = before + synonym + after
+    return text
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "swap_words_test", "points": 3}
+check(
+    swap_words,
+    *("Big dogs need a big yard.", [(0, 3, "large"), (16, 19, "enormous")]),
+    expect="Large dogs need an enormous yard.",
+    mistakes={
+        "Keep the word's capital.": "large dogs need an enormous yard.",
+        "A vowel needs 'an' before it.": "Large dogs need a enormous yard.",
+        "The first swap moved the second. Go from the end.": "Large dogs need enormousig yard.",
+    },
+    also={
+        "'An' can become 'A', too.": ("An easy test", [(3, 7, "simple")]),
+        "A capital vowel needs 'an' too.": ("a Sad end", [(2, 5, "unhappy")]),
+        "Only a whole word is an article.": (
+            "Can kids, an area big",
+            [(4, 8, "youths"), (18, 21, "ample")],
+        ),
+        "Swap by position, in any order, and not every copy of the word.": (
+            *("sad, sad, a Sad end", [(12, 15, "unhappy"), (0, 3, "blue"), (16, 19, "close")]),
+        ),
+        "With no swap, the text stays.": ("a egg", []),
+    },
+)
+### BEGIN HIDDEN TESTS
+### PART 1: several swaps, in any order
+swaps = [(4, 7, "elderly"), (0, 3, "each"), (12, 15, "sprinted")]
+assert swap_words("the old man ran", swaps) == "each elderly man sprinted"
+### PART 1: capitals and articles
+assert swap_words("A Huge plan", [(2, 6, "immense")]) == "An Immense plan"
+assert swap_words("so an odd idea", [(6, 9, "strange")]) == "so a strange idea"
+assert swap_words("pizza good", [(6, 10, "excellent")]) == "pizza excellent"
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Your parts now make copies. On the left, only the shaded words have a safe synonym, and a darker
+# one is likelier to be drawn. On the right, half of them are swapped. Read both. Would you give
+# them the same mark? Then use the controls to look for a swap that you would not accept.
+
+# %%
+my_draw_words, my_swap_words = yours(draw_words), yours(swap_words)
+
+
+def swappable(text, words):
+    """Return the words that have a safe synonym, each with a list of its `swaps`."""
+    safe = safe_swaps(text, words["end"].max())
+    swaps = [[swap for swap in safe if swap.start == start] for start in words["start"]]
+    return words.assign(swaps=swaps)[[bool(own) for own in swaps]]
+
+
+def make_copy(text, words, share, rng):
+    options = swappable(text, words)
+    drawn = my_draw_words(
+        options["saliency"].to_numpy(copy=True), rng.random(ceil(share * len(options)))
+    )
+    chosen = [options["swaps"].iloc[int(at)] for at in drawn]
+    return my_swap_words(text, [swaps[rng.integers(len(swaps))] for swaps in chosen])
 
 
 # %%
-def show_copy(essay="A story", share=0.5, swap_by="saliency", seed=0):
+def show_copy(essay="An argument", share=0.5, swap_by="saliency", seed=0):
     text, words = examples[essay]
-    weights = words if swap_by == "saliency" else words.assign(saliency=1.0)
-    copy = apply_swaps(text, draw_swaps(text, weights, share, np.random.default_rng(seed)))
+    words = words if swap_by == "saliency" else words.assign(saliency=1.0)
+    options, copy = (
+        swappable(text, words),
+        make_copy(text, words, share, np.random.default_rng(seed)),
+    )
+    figure, (left, right) = plt.subplots(1, 2, figsize=(10.5, 3.2))
+    chance = options["saliency"] / options["saliency"].sum()
+    title = f"The original: first-draw chances of {chance.min():.0%} to {chance.max():.0%}"
+    plots.shaded_text(
+        text, options.assign(shade=(0.5 * len(options) * chance).clip(upper=1)), title, left
+    )
     changed = np.array(WORD.findall(text)) != WORD.findall(copy)
-    figure, axes = plt.subplots(1, 2, figsize=(10.5, 3.2))
-    titles = ["The original", f"Its copy: {changed.sum()} of {len(changed)} words differ"]
-    for ax, version, title in zip(axes, [text, copy], titles, strict=True):
-        spans = pd.DataFrame([w.span() for w in WORD.finditer(version)], columns=["start", "end"])
-        plots.shaded_text(version, spans.assign(shade=0.7 * changed), title, ax)
+    spans = pd.DataFrame([word.span() for word in WORD.finditer(copy)], columns=["start", "end"])
+    title = f"Its copy: {changed.sum()} of {len(changed)} words differ"
+    plots.shaded_text(copy, spans.assign(shade=0.7 * changed), title, right)
     return figure
 
 
@@ -258,7 +439,7 @@ plt.show()
 live(
     show_copy,
     essay=widgets.Dropdown(options=list(examples)),
-    share=widgets.FloatSlider(0.5, min=0.1, max=1, step=0.1),
+    share=widgets.FloatSlider(0.5, min=0.25, max=1, step=0.25),
     swap_by=widgets.Dropdown(options=["saliency", "uniform"]),
     seed=widgets.IntSlider(0, 0, 20),
 )
@@ -269,9 +450,9 @@ live(
 # ## 4. Does it help?
 #
 # Now the paper's own setting: **one** real essay a class, with and without one copy of each, and
-# the contrastive loss. `augment=1` trains a **scout**, a throwaway network, for five epochs to get
-# saliencies, makes the copies, and then trains a new network on everything. It copies training
-# essays only: recall the leak in lesson 01.
+# the contrastive loss. A scout learns from the real essays, your code makes the copies, and a new
+# network trains on everything. We copy training essays only: recall the leak in lesson 01.
+# `SiameseScorer(augment=1)` takes the same steps.
 #
 # **Predict before you run:** without copies, what does the contrastive term have to work on?
 
@@ -279,15 +460,21 @@ live(
 essays = lesson_data(CORPUS)
 
 
+def with_copies(train):
+    scout, rng = train_scout(train["text"], train["label"]), np.random.default_rng(0)
+    copies = [make_copy(text, salient_words(scout, text), 0.5, rng) for text in train["text"]]
+    return pd.concat([train, train.assign(text=copies)])
+
+
 def one_draw(n_classes):
     table = essays.assign(label=percentile_classes(essays["score"], n_classes))
     train, _, test = balanced_split(table, 1, by="label", max_held_out=6 if QUICK else 30)
     _, axes = plt.subplots(2, 2, figsize=(8.5, 6.4))
     histories = []
-    for (top, bottom), augment in zip(axes.T, [0, 1], strict=True):
-        scorer = fsaes.SiameseScorer("contrastive", augment=augment, **SMALL)
-        predicted = scorer.fit(train["text"], train["label"]).predict(test["text"])
-        name = "With a copy of each" if augment else "Without copies"
+    settings = {"Without copies": train, "With a copy of each": with_copies(train)}
+    for (top, bottom), (name, seen) in zip(axes.T, settings.items(), strict=True):
+        scorer = fsaes.SiameseScorer("contrastive", epochs=EPOCHS, max_tokens=TOKENS, device="cpu")
+        predicted = scorer.fit(seen["text"], seen["label"]).predict(test["text"])
         title = f"{name}: accuracy {metrics.accuracy(test['label'], predicted):.2f}"
         plots.confusion(test["label"], predicted, title, top)
         plots.embedding_map(scorer.transform(test["text"]), test["label"], name, bottom)
@@ -298,8 +485,7 @@ def one_draw(n_classes):
     return histories
 
 
-with warnings.catch_warnings(action="ignore" if QUICK else None):  # short texts may have no swap
-    three = one_draw(3)
+three = one_draw(3)
 
 # %% [markdown]
 # Without copies the pair term is 0 from the start. No pair shares a class, and the others are more
@@ -309,11 +495,11 @@ with warnings.catch_warnings(action="ignore" if QUICK else None):  # short texts
 # Five classes ask for finer distinctions from the same single essay each.
 
 # %%
-with warnings.catch_warnings(action="ignore" if QUICK else None):
-    five = one_draw(5)
+five = one_draw(5)
 
 # %% [markdown]
-# One draw of either cannot settle anything. The recorded draws below sweep the number of copies for
+# One draw of either cannot settle anything. The recorded draws below, made with
+# `augment=`, sweep the number of copies for
 # all three losses. The triplet loss has no result at 0, since it has no triplet there.
 #
 # **Predict before you run:** will four copies be better than one?
@@ -369,6 +555,19 @@ plt.show()
 # The paper reports gains, from a single draw on another corpus. Keep the spread of our draws in
 # mind for lesson 08, which reads its Table 1.
 #
+# ### Written question (5 minutes)
+#
+# With one essay a class and the contrastive loss, adding saliency-guided copies raises the
+# accuracy. Give two explanations other than the saliency, each with a control that would test it.
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "credit_the_copies", "solution": true, "points": 2}
+# One point for each explanation with its control. Any swaps would do: draw the words uniformly. The
+# copies switch the pair loss on: add exact duplicates, or use cross-entropy alone. It is the luck
+# of one draw: repeat both settings on the same several draws.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - Saliency is the length of a gradient with respect to the input. It shows sensitivity, not
@@ -406,12 +605,29 @@ plt.show()
 # ## Further reading
 #
 # - Kadaba and John, sections 4.1.2 and 5.4.2, and appendices A.3.3 and A.4.
-# - `fsaes/models/siamese/`: `saliency.py`, `synonyms.py`, `meaning.py` and `augment.py`.
+# - `fsaes/models/siamese/`: [`saliency.py`](../fsaes/models/siamese/saliency.py),
+#   [`synonyms.py`](../fsaes/models/siamese/synonyms.py),
+#   [`meaning.py`](../fsaes/models/siamese/meaning.py) and
+#   [`augment.py`](../fsaes/models/siamese/augment.py).
 #
-# Back: [03 Siamese losses](03_siamese_losses.ipynb) ·
+# Back: [03b Train your own Siamese network](03b_train_a_siamese_network.ipynb) ·
 # Next: [05 BiLSTM and transfer](05_bilstm_and_transfer.ipynb)
 
 # %% tags=["regression"]
+from fsaes.models.siamese.augment import draw_swaps
+
+scout, real = train_scout(essays["text"][:2], [0, 1]), essays["text"][2]
+text, words = examples["An argument"]
+options = swappable(text, words)
+every_swap = [swaps[0] for swaps in options["swaps"]]
+rngs = [np.random.default_rng(seed) for seed in range(30)]
+first_drawn = [options["start"].iloc[my_draw_words(options["saliency"].to_numpy(), [u])[0]]
+               for u in (np.random.default_rng(seed).random() for seed in range(30))]  # fmt: skip
+same = {
+    "saliency": (salient_words(scout, real)["saliency"], scout.saliency(real)["saliency"]),
+    "draws": (first_drawn, [draw_swaps(text, words, 0.01, rng)[0].start for rng in rngs]),
+    "swaps": (my_swap_words(text, every_swap) == apply_swaps(text, every_swap), True),
+}
 histories = dict(zip(["3", "3 + 1", "5", "5 + 1"], [*three, *five], strict=True))
 both = pd.concat(words for _, words in examples.values())
 common = both["word"].str.lower().isin(["the", "a", "to", "and", "of", "in", "it", "is"])
@@ -428,6 +644,7 @@ claims = {
         0 < len({swap.start for swap in safe_swaps(text, len(text))}) < 0.15 * len(words)
         for text, words in examples.values()
     ),
+    "but enough for the widget": min(len(swappable(*shown)) for shown in examples.values()) >= 4,
     "the pair term is 0 without copies": three[0]["pair"].max() == 0,
     "a copy switches it on": three[1]["pair"][0] > 0,
     "no measurable gain": (gains["gain"] < 2 * gains["standard error"]).all(),

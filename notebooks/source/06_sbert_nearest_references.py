@@ -8,8 +8,9 @@
 # **You will be able to** score by nearest references in two ways, tune a sentence encoder on pairs
 # of answers, show the references behind any score, and say what tuning does not carry over.
 #
-# **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb) and the pairs of
-# [lesson 03](03_siamese_losses.ipynb). **Time:** 60 minutes to work through, under 3 to run.
+# **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb) and the pairs and the training loop
+# of [lesson 03](03_siamese_losses.ipynb) and [lab 03b](03b_train_a_siamese_network.ipynb).
+# **Time:** 75 minutes to work through, under 3 to run.
 # **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
 #
 # *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
@@ -21,6 +22,7 @@ QUICK = False  # True tunes too little to learn, to check that everything runs
 
 # %%
 import warnings
+from copy import deepcopy
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
@@ -32,10 +34,23 @@ from torch.nn.functional import normalize
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import answer_card, check, lesson_data, live, recorded
+from fsaes.course import (
+    answer_card,
+    check,
+    lesson_data,
+    lesson_question,
+    live,
+    matches,
+    recorded,
+    tiny,
+    toys,
+    yours,
+)
 from fsaes.data import percentile_classes
 from fsaes.models import CutShortWarning
-from fsaes.models.sbert.nearest import by_avg, by_max
+from fsaes.models.hub import MINILM, pretrained
+from fsaes.models.sbert.scorer import hold_out
+from fsaes.models.sbert.tuning import embed, load_model
 
 plots.use_style()
 
@@ -62,7 +77,14 @@ plots.use_style()
 #
 # ### Exercise 1: MAX (easy, 3 minutes)
 #
-# <details><summary>Hint</summary>
+# `similarity` has a row for each new answer. `scores` holds the references' marks, one for each
+# column.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Find the column with the highest similarity in each row, and look up that reference's score.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # `argmax(axis=1)` gives a position for each row. Use the positions to index `scores`.
 # </details>
@@ -86,15 +108,25 @@ check(
         "These are the references' positions. Return their scores.": [0, 1, 2],
         "The nearest reference has the highest cosine.": [0, 2, 0],
     },
+    also={
+        "Scores can be any numbers, and each row is an answer.": (
+            *(toys.numbers(5, 4), np.array([7, 1.5, 4, 2.25])),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_array_equal(nearest_score(np.array([[0.1, 0.8]]), np.array([3, 0.5])), [0.5])
+assert matches(nearest_score(np.array([[0.1, 0.8]]), np.array([3, 0.5])), [0.5])
 ### END HIDDEN TESTS
 
 # %% [markdown]
 # ### Exercise 2: AVG (medium, 7 minutes)
 #
-# <details><summary>Hint</summary>
+# <details><summary>Hint 1: the idea</summary>
+#
+# Make one mean for each row and each distinct score. Then choose among the scores as MAX chose
+# among the references.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # For each level in `np.unique(scores)`, take the columns `similarity[:, scores == level]`.
 # </details>
@@ -121,10 +153,14 @@ check(
         "That is MAX. Average over all the references with a score.": [0, 0, 2],
         "These are positions in the list of scores. Return the scores.": [1, 0, 1],
     },
+    also={
+        "Scores can be any numbers, in any order. Loop over np.unique(scores).": (
+            *(toys.numbers(9, 6), np.array([7, 1.5, 4, 7, 1.5, 7])),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-found = average_score(np.array([[0.9, 0.6, 0.1, 0.2]]), np.array([3, 0.5, 3, 1]))
-np.testing.assert_array_equal(found, [0.5])
+assert matches(average_score(np.array([[0.9, 0.6, 0.1, 0.2]]), np.array([3, 0.5, 3, 1])), [0.5])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -145,9 +181,14 @@ EACH = 10 if QUICK else 16
 references = answers.groupby("label").sample(EACH, random_state=0)
 test = answers.drop(references.index)
 
-untuned = fsaes.SBertKNN(finetune=False).fit(references["text"], references["label"])
-embedded = {"untuned": untuned.transform(answers["text"])}
-del untuned  # tuning will need the memory
+model = pretrained(load_model, MINILM, device="cpu")  # lab 02b's encoder, with its mean pooling
+
+
+def encode(model, texts):
+    return model.encode(list(texts), batch_size=8, normalize_embeddings=True)
+
+
+embedded = {"untuned": encode(model, answers["text"])}
 
 
 def cosines_by_kind(vectors, table):
@@ -182,7 +223,11 @@ plt.show()
 #
 # ### Exercise 3: the pairs (easy, 5 minutes)
 #
-# <details><summary>Hint</summary>
+# <details><summary>Hint 1: the idea</summary>
+#
+# Two loops over all the positions, leaving out the case in which they are equal.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # One list comprehension with two `for`s will do. `int(True)` is 1.
 # </details>
@@ -209,6 +254,10 @@ check(
         "The paper uses both orders of each pair.": [(0, 1, 0), (0, 2, 1), (1, 2, 0)],
         "The label is 1 for the same mark.": [(i, j, 1 - label) for i, j, label in right],
     },
+    also={
+        "Return a list, which has a length.": lambda f: len(f([1, 2])),
+        "Marks can be any numbers, and there can be any number of them.": ([4, 1.5, 1, 4, 4],),
+    },
 )
 ### BEGIN HIDDEN TESTS
 found = [tuple(pair) for pair in labelled_pairs([1, 1, 0.5, 1])]
@@ -225,7 +274,11 @@ assert len(set(found)) == len(found) == 12 and (3, 0, 1) in found and (2, 3, 0) 
 #
 # ### Exercise 4: the cosine loss (medium, 7 minutes)
 #
-# <details><summary>Hint</summary>
+# <details><summary>Hint 1: the idea</summary>
+#
+# Get the cosine of each pair, subtract its label, square, and take the mean.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # `normalize(embeddings, dim=1)` gives every row length 1. Then `unit @ unit.T` holds all cosines,
 # and `i, j, label = pairs.T` splits the columns of `pairs`.
@@ -253,30 +306,132 @@ check(
         "Take the mean over the pairs, not the sum.": 0.8,
         "Square each difference.": 0.6,
     },
+    also={
+        "Use the pairs given, whatever their order. A cosine can be negative.": (
+            *(
+                tiny.tensor(4, 3),
+                torch.tensor([[0, 3, 1], [2, 1, 0], [3, 0, 1], [1, 3, 0], [2, 0, 1]]),
+            ),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
 given = torch.tensor([[2.0, 0], [-5, 0], [0, 3]], requires_grad=True)
 found = cosine_loss(given, torch.tensor([[0, 1, 1], [0, 2, 0], [2, 1, 1], [1, 0, 0]]))
-assert found.requires_grad and abs(found.item() - 1.5) < 1e-5
+assert matches(found, 1.5) and found.requires_grad
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Notice that your loss needed each answer's embedding only *once*. The usual recipe runs both
-# answers of every pair through the network, so each of 48 answers goes through 94 times an epoch.
-# `SBertKNN` embeds them once, and makes one update from all the pairs.
+# When should tuning stop? We hold out a fifth of the references, and keep the epoch at which the
+# cosine best ranks *their* same-mark pairs above their other pairs. That measure is the **average
+# precision**. Sort the pairs from the highest cosine down. At each pair labelled 1, note what share
+# of the pairs so far are labelled 1. Then take the mean of those shares.
 #
-# It holds out a fifth of the references, and keeps the epoch at which the cosine best ranks *their*
-# same-mark pairs above their other pairs. That measure is the **average precision**.
+# If the sorted labels are 1, 0, 1, 0, the shares are 1/1 and 2/3, and their mean is 0.833.
 #
+# ### Exercise 5: average precision (medium, 12 minutes)
+#
+# No two cosines are equal. If no pair is labelled 1 there is nothing to average, so return
+# `np.nan`.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Walk down the sorted pairs, and count how many you have seen, and how many of those were hits.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `np.argsort(-cosines)` gives the positions from the highest down, and `enumerate(order, start=1)`
+# numbers them.
+# </details>
+
+
+# %% nbgrader={"grade_id": "average_precision", "solution": true}
+def average_precision(cosines, labels):
+    """Return how well an array of cosines ranks the pairs labelled 1 first. 1 is perfect."""
+    ### BEGIN SOLUTION
+    order = np.argsort(-cosines)
+    hits, shares = 0, []
+    for seen, position in enumerate(order, start=1):
+        if labels[position] == 1:
+            hits += 1
+            shares.append(hits / seen)
+    if not shares:
+        return np.nan
+    return np.mean(shares)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "average_precision_test", "points": 2}
+check(
+    average_precision,
+    *(np.array([0.2, 0.9, 0.5, 0.7]), np.array([0, 1, 1, 0])),
+    expect=0.833,
+    mistakes={
+        "Start from the highest cosine, not the lowest.": 0.5,
+        "Sort the pairs by their cosine first.": 0.583,
+        "Note a share only at the pairs labelled 1.": 0.667,
+        "Take the mean over the pairs labelled 1, not over all.": 0.417,
+    },
+    also={
+        "Cosines can be negative.": (toys.numbers(9) / 3, np.array([1, 0, 0, 1, 1, 0, 1, 0, 0])),
+        "With no pair labelled 1, return np.nan.": (np.array([0.3, 0.4]), np.array([0, 0])),
+    },
+)
+### BEGIN HIDDEN TESTS
+### PART 1: ranking pairs of both kinds
+found = average_precision(np.array([-0.5, 0.1, 0.8, 0, 0.3]), np.array([1, 1, 0, 0, 1]))
+assert matches(found, 53 / 90)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Now your pairs and your loss tune all of the real encoder. The loss needs each answer's embedding
+# only *once*. The usual recipe runs both answers of every pair through the network, so each of 48
+# answers goes through 94 times an epoch. We embed them once, and make one update from all the
+# pairs. `embed` is `encode` with a gradient. The loop is like lab 03b's, with a constant rate. It
+# clips the gradient to a length of 1, so that no update can be wild, and clears it after the step,
+# which frees its memory sooner.
+
+# %%
+my_pairs, my_loss = yours(labelled_pairs), yours(cosine_loss)
+my_precision = yours(average_precision)
+marked = references[["text"]].assign(score=references["label"])
+train, held_out = hold_out(marked, np.random.default_rng(0))
+train_pairs = torch.tensor(np.array(my_pairs(train["score"].tolist()), dtype=int))
+held_out_pairs = np.array(my_pairs(held_out["score"].tolist()), dtype=int)
+
+
+def held_out_precision():
+    i, j, label = held_out_pairs[held_out_pairs[:, 0] < held_out_pairs[:, 1]].T  # each pair once
+    vectors = encode(model, held_out["text"])
+    return my_precision((vectors[i] * vectors[j]).sum(axis=1), label)
+
+
+print(f"{len(train)} answers make {len(train_pairs)} pairs to train on.")
+
+# %% [markdown]
 # **Predict before you run:** the loss will fall. Will the test answers sort themselves as neatly as
 # the references?
 
 # %%
-tuned = fsaes.SBertKNN("avg", epochs=2 if QUICK else 15)
-tuned.fit(references["text"], references["label"])
-embedded["tuned"] = tuned.transform(answers["text"])
-history = tuned.history_.set_index("epoch")
+model = pretrained(load_model, MINILM, device="cpu")  # afresh, in case you run this cell again
+optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4, fused=True)
+torch.manual_seed(0)
+history = pd.DataFrame(columns=["loss", "average_precision"], dtype=float).rename_axis("epoch")
+for epoch in range(1, 3 if QUICK else 16):
+    model.train()
+    loss = my_loss(embed(model, train["text"].tolist()), train_pairs)
+    loss.backward()
+    torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+    optimizer.step()
+    optimizer.zero_grad()
+    history.loc[epoch] = loss.item(), held_out_precision()
+    if history["average_precision"].idxmax() == epoch:
+        best_weights = deepcopy(model.state_dict())
+model.load_state_dict(best_weights)
+del optimizer, best_weights  # they hold 270 MB
 
+# %%
+embedded["tuned"] = encode(model, answers["text"])
 _, (left, middle, right) = plt.subplots(1, 3, figsize=(10, 3), width_ratios=[2, 2, 3])
 history["loss"].plot(ax=left, title="Training pairs", ylabel="cosine loss")
 history["average_precision"].plot(ax=middle, title="Held-out pairs", ylabel="average precision")
@@ -301,34 +456,53 @@ plt.show()
 #
 # ## 3. The references behind a score
 #
-# This method can show its reasons. Type an answer of your own and press Enter, or pick a student's.
-# Copy a reference of class 2 into the box, then add "not" to it. Does the score notice?
+# This method can show its reasons, and from here on your MAX and AVG give the scores. The slider
+# puts a student's answer in the box. Edit it or type your own, and click outside the box. Try three
+# things: add "not" to a good answer, switch the strategy, and type "I like bananas".
+
+# %%
+STRATEGIES = {"MAX": yours(nearest_score), "AVG": yours(average_score)}
+question = lesson_question(answers)
+
+
+def show_references(strategy, student, answer):
+    similarity = encode(model, [answer]) @ embedded["tuned"][references.index].T
+    score = STRATEGIES[strategy](similarity, references["label"].to_numpy())[0]
+    behind = references.assign(cosine=similarity[0]).sort_values("cosine", ascending=False)
+    if strategy == "MAX":
+        why, deciding = "the class of the one nearest reference", behind.head(1)
+    else:
+        means = behind.groupby("label")["cosine"].mean()
+        why = "mean cosine " + ", ".join(f"{x:.2f} to class {c}" for c, x in means.items())
+        deciding = behind[behind["label"] == score].head(3)
+    pupil = test.iloc[student]
+    human = f"The human's mark is {pupil['score']:g}, which is class {pupil['label']}."
+    if answer != pupil["text"]:
+        human = "No human has marked this text."
+    cards = [
+        answer_card("The question", question),
+        answer_card(f"{strategy} gives class {score:g}: {why}", human),
+        *(answer_card(f"Reference of class {r.label}, cosine {r.cosine:.2f}", r.text)
+          for r in deciding.itertuples()),
+    ]  # fmt: skip
+    return "".join(cards)
 
 
 # %%
-def show_references(strategy, student, or_type_an_answer):
-    text = or_type_an_answer or test["text"].iloc[student]
-    score = tuned.set_params(strategy=strategy).predict([text])[0]
-    behind = tuned.references_behind(text)
-    means = behind.groupby("score")["similarity"].mean()
-    summary = ", ".join(f"{mean:.2f} to class {level:g}" for level, mean in means.items())
-    cards = [
-        answer_card(f"Reference of class {row.score:g}, cosine {row.similarity:.2f}", row.text)
-        for row in behind.head(3).itertuples()
-    ]
-    return answer_card(f"Scored {score:g} (mean cosine {summary})", text) + "".join(cards)
-
-
-live(
-    show_references,
-    strategy=widgets.Dropdown(options=["avg", "max"], layout={"width": "10em"}),
-    student=widgets.IntSlider(0, 0, len(test) - 1),
-    or_type_an_answer=widgets.Text(layout={"width": "95%"}),
-)
+student = widgets.IntSlider(0, 0, len(test) - 1, layout={"width": "70%"})
+box = widgets.Textarea(rows=5, layout={"width": "95%"})
+widgets.dlink((student, "value"), (box, "value"), lambda at: test["text"].iloc[at])
+strategy = widgets.Dropdown(options=["AVG", "MAX"], layout={"width": "12em"})
+live(show_references, strategy=strategy, student=student, answer=box)
 
 # %% [markdown]
-# Beside it stands the paper's plainest baseline: logistic regression on counts of words, word pairs
-# and word triples. It learns a weight for each from the same references.
+# Bananas get a class like any other answer, and it can be the top one. Look at their cosines: all
+# are near 0, where a real answer's nearest is far higher. But **MAX and AVG only ask which class is
+# nearest, never whether any is near**, so a difference of a few hundredths decides. Tuning cannot
+# mend that, since it saw only honest answers. Lesson 08 adds a separate check for such texts.
+#
+# Beside this method stands the paper's plainest baseline: logistic regression on counts of words,
+# word pairs and word triples. It learns a weight for each from the same references.
 #
 # **Predict before you run:** which is best with so few marks, the transformer or the word counts?
 
@@ -340,7 +514,6 @@ def look_up(vectors, choose, references, test):
     return metrics.qwk(test["label"], choose(similarity, references["label"].to_numpy()))
 
 
-STRATEGIES = {"MAX": by_max, "AVG": by_avg}
 one_draw = {
     f"{state}, {name}": look_up(vectors, choose, references, test)
     for state, vectors in embedded.items()
@@ -376,8 +549,9 @@ plt.show()
 #
 # ## 4. How many references, and whose?
 #
-# Once the encoder is tuned, we may look up in fewer references than we tuned on. That is the
-# argument `n_references`. Below we draw the subsets ourselves, many times over.
+# Once the encoder is tuned, we may look up in fewer references than we tuned on. `fsaes.SBertKNN`,
+# which packs this whole lesson into one scorer, calls that `n_references`. Below we draw the
+# subsets ourselves, many times over.
 #
 # **Predict before you run:** how few can the tuned encoder get by with? And the untuned one?
 
@@ -405,17 +579,17 @@ plt.show()
 # them.
 #
 # So could one tuned encoder serve every question, given only a few references for each? We keep
-# ours, and give it another question's references. `tuned.with_references(texts, marks)` does this.
+# ours, and give it another question's references. `SBertKNN` has `with_references` for this.
 #
 # **Predict before you run:** better than the untuned encoder, the same, or worse?
 
 # %%
 second = lesson_data(CORPUS, short_answers=True, second_prompt=True)
 second["label"] = percentile_classes(second["score"], 3)
-untuned = fsaes.SBertKNN(finetune=False).fit(references["text"], references["label"])
+encoders = {"untuned": pretrained(load_model, MINILM, device="cpu"), "tuned on the first": model}
 rows = []
-for state, scorer in {"untuned": untuned, "tuned on the first": tuned}.items():
-    vectors = scorer.transform(second["text"])
+for state, encoder in encoders.items():
+    vectors = encode(encoder, second["text"])
     for draw in range(20):
         own = second.groupby("label").sample(8, random_state=draw)
         for name, choose in STRATEGIES.items():
@@ -445,6 +619,19 @@ carried.round(2)
 # Now some does come along, mostly for AVG. The paper, with longer training, found almost none.
 # Either way, **most of the gain stays with the question that was tuned on**.
 #
+# ### Written question (5 minutes)
+#
+# Why can an answer about bananas get full marks from MAX or AVG? Propose a check that would catch
+# it, and say which honest answers your check might wrong.
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "off_topic", "solution": true, "points": 2}
+# One point: both choose the nearest class, however far away that is, and have no way to say none.
+# One point for a check with its cost: for instance, send an answer to a person if its highest
+# cosine is low, which also flags a right answer in unusual words.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - MAX takes the nearest reference's mark, and AVG the mark that is nearest on average.
@@ -474,15 +661,15 @@ carried.round(2)
 #
 # ## Challenge
 #
-# Label each pair with 1 minus its gap in marks, divided by the scale's range. Write the training
-# loop with `fsaes.models.sbert.tuning.embed`, and compare with the paper's labels over five draws.
+# Label each pair with 1 minus its gap in marks, divided by the scale's range. Tune on those
+# labels, and compare with the paper's labels over five draws.
 #
 # ## Further reading
 #
 # - Bexte, Horbach and Zesch (2022), *Similarity-Based Content Scoring: How to Make S-BERT Keep Up
 #   With BERT*.
-# - `fsaes/models/sbert/`. `tuned.save_encoder(folder)` writes a model that sentence-transformers
-#   can load.
+# - [`fsaes/models/sbert/scorer.py`](../fsaes/models/sbert/scorer.py): `SBertKNN` made the recorded
+#   runs. Its `save_encoder(folder)` writes a model that sentence-transformers can load.
 #
 # Back: [05 BiLSTM and transfer](05_bilstm_and_transfer.ipynb) ·
 # Next: [07 Beyond nearest neighbours](07_beyond_neighbours.ipynb)
@@ -494,6 +681,23 @@ def lead(pairs):
     return means["same mark"] - means["different marks"]
 
 
+by_avg = STRATEGIES["AVG"]
+bananas = encode(model, ["I like bananas"]) @ embedded["tuned"][references.index].T
+usual = embedded["tuned"][test.index] @ embedded["tuned"][references.index].T
+model = encoder = encoders = None  # frees their memory
+theirs = fsaes.SBertKNN(epochs=2, device="cpu").fit(references["text"], references["label"])
+similarity = theirs.transform(test["text"][:30]) @ theirs.embeddings_.T
+same = {
+    "the loss after each of two updates": (history["loss"][:2], theirs.history_["loss"]),
+    "average precision": (history["average_precision"][:2], theirs.history_["average_precision"]),
+    **{
+        name: (
+            choose(similarity, references["label"].to_numpy()),
+            theirs.set_params(strategy=name.lower()).predict(test["text"][:30]),
+        )
+        for name, choose in STRATEGIES.items()
+    },
+}
 recorded_mean = by_question.groupby("scorer").mean()
 subsets = curve.groupby(["encoder", "strategy", "references of each class"])["QWK"].mean()
 second_mean = moved.groupby("scorer")["qwk"].mean()
@@ -509,6 +713,8 @@ results = {
 gain = {s: recorded_mean[f"tuned, {s}"] - recorded_mean[f"untuned, {s}"] for s in STRATEGIES}
 claims = {
     "untuned heaps overlap": 0 < lead(before) < 0.5 * before["cosine"].std(),
+    "bananas are near nothing": abs(bananas).max() < 0.15 < 0.5 < np.median(usual.max(axis=1)),
+    "and can get the top class": by_avg(bananas, references["label"].to_numpy())[0] == 2,
     "the loss falls": history["loss"].iloc[-1] < history["loss"].iloc[0] / 2,
     "test answers follow in part": lead(before)
     < lead(after)

@@ -3,13 +3,15 @@
 #
 # AVG asks the references to vote. Three small changes turn it into the core of lesson 00's scorer,
 # which needs no training and does better. The same mathematics then answers a question that a
-# teacher asks first: *which* answers should I mark?
+# teacher asks first: *which* answers should I mark? In this lesson, a *class* is a classroom of
+# pupils again, and marks keep their own scale.
 #
 # **You will be able to** write kernel regression, explain why its estimates shrink and when to
-# stretch them, compare three ways to pick answers, and judge what more marks are worth.
+# stretch them, compare three ways to pick answers, build a whole scorer from those parts, and judge
+# what more marks are worth.
 #
 # **Builds on:** [lesson 06](06_sbert_nearest_references.ipynb), and solving linear equations.
-# **Time:** 60 minutes to work through, under 2 to run.
+# **Time:** 85 minutes to work through, under 2 to run.
 # **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
 #
 # *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
@@ -28,10 +30,9 @@ import seaborn as sns
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, live, recorded
+from fsaes.course import check, lesson_data, live, matches, recorded, solution, toys, yours
 from fsaes.evaluation.protocols import paired_gain
 from fsaes.models import features, picking
-from fsaes.models.gaussian import GaussianProcess
 from fsaes.models.sbert.nearest import by_avg
 from fsaes.models.scale import Stretch, snap
 
@@ -60,7 +61,12 @@ plots.use_style()
 #
 # ### Exercise 1: kernel regression (medium, 8 minutes)
 #
-# <details><summary>Hint</summary>
+# <details><summary>Hint 1: the idea</summary>
+#
+# Two steps, one for each formula: solve for the pulls $\alpha$, and then let them act on the new
+# answers.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # `np.linalg.solve(A, b)` gives $A^{-1} b$, and `np.eye(n)` is $I$.
 # </details>
@@ -86,38 +92,54 @@ check(
         "Add the noise, and only on the diagonal: noise * np.eye(n).": [4],
         "Add the average back at the end.": [0.5],
     },
+    also={
+        "Add the noise only on the diagonal: noise * np.eye(n).": (
+            *(np.eye(3), toys.numbers(2, 3), np.array([1.0, 2, 6]), 0.5),
+        ),
+        "Marked answers resemble each other too. Solve with all of K, not only its diagonal.": (
+            *(toys.kernel(4), toys.numbers(3, 4), np.array([2.0, 5, 1, 1]), 0.3),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
 given = np.array([[1, 1, 0], [1, 1, 0], [0, 0, 1]])
-found = kernel_regression(given, given[1:], np.array([3.0, 3, 0]), 2)
-np.testing.assert_allclose(found, [2.5, 4 / 3])
+assert matches(kernel_regression(given, given[1:], np.array([3.0, 3, 0]), 2), [2.5, 4 / 3])
 ### END HIDDEN TESTS
 
 # %% [markdown]
 # Read as a *Gaussian process*, the same formula also says how unsure it is. Below, each answer is
-# one number, and nearby answers are similar. Two neighbouring marks disagree.
+# one number, and nearby answers are similar: $k(a, b) = e^{-((a - b) / \text{reach})^2}$. So the
+# **reach** is how far a mark's influence goes. One reach away, the similarity is down to 0.37. Two
+# neighbouring marks disagree, and your function draws the curve.
 #
 # **Predict before you run:** what will the curve do between them with almost no noise? And far from
 # every mark?
 
 # %%
-spots, given_marks = np.array([-2.2, -1.5, -0.3, -0.1, 1.0]), np.array([-1.2, -1, 0.9, 0, 1.3])
+my_regression = yours(kernel_regression)
+spots, given_marks = np.array([-2.2, -1.5, -0.3, -0.1, 1.0]), np.array([1.8, 2, 3.9, 3, 4.3])
+
+
+def toy_curve(line, noise, reach):
+    """Return the estimate at each point of a line, and its standard deviation."""
+    among, to_marked = (np.exp(-(((x[:, None] - spots) / reach) ** 2)) for x in [spots, line])
+    explained = to_marked * np.linalg.solve(among + noise * np.eye(5), to_marked.T).T
+    std = np.sqrt(1 + noise - explained.sum(axis=1))
+    return np.asarray(my_regression(among, to_marked, given_marks, noise)), std
 
 
 def show_regression(noise=0.2, reach=1.0):
-    def alike(a, b):
-        return np.exp(-(((a[:, None] - b) / reach) ** 2))
-
-    line = np.linspace(-3, 4, 200)
-    process = GaussianProcess({"k": alike(spots, spots)}, {"k": 1, "noise": noise}, given_marks)
-    mean, std = process.mean(alike(line, spots)), process.std(alike(line, spots), np.ones(200))
-    figure, ax = plt.subplots(figsize=(7.5, 2.8))
+    line = np.linspace(-4, 6, 300)
+    mean, std = toy_curve(line, noise, reach)
+    miss = np.abs(toy_curve(spots, noise, reach)[0] - given_marks).max()
+    figure, ax = plt.subplots(figsize=(8.5, 3))
     ax.plot(line, mean, label="estimate")
     ax.fill_between(line, mean - 1.28 * std, mean + 1.28 * std, alpha=0.2, label="80% range")
     ax.scatter(spots, given_marks, color="black", zorder=3, label="marks")
-    ax.set(xlabel="an answer, as one number", ylabel="mark, less the average", ylim=(-3, 3))
-    ax.set_title(f"Kernel regression with noise {noise:.2g}")
-    ax.legend(loc="lower right", ncols=3)
+    ax.axhline(given_marks.mean(), color="0.5", linestyle=":", label="their average")
+    ax.set(xlabel="an answer, as one number", ylabel="mark")
+    ax.set_title(f"Noise {noise:.2g}, reach {reach:g}: the curve misses a mark by up to {miss:.2f}")
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 
@@ -127,14 +149,19 @@ plt.show()
 # %%
 live(
     show_regression,
-    noise=widgets.FloatLogSlider(0.001, min=-3, max=1),
-    reach=widgets.FloatSlider(1, min=0.3, max=3),
+    noise=widgets.FloatLogSlider(0.001, min=-3, max=1, step=0.5),
+    reach=widgets.FloatSlider(1, min=0.25, max=3, step=0.25),
 )
 
 # %% [markdown]
-# With too little noise the curve swings wildly to hit every mark. Far from the marks it returns to
-# the average, and its range widens. Now the same on real answers, one change at a time. Counting
-# shared runs of letters is a kernel too, and kernels can simply be added.
+# With almost no noise, the curve tries to go through every mark. At a short reach that is easy. A
+# longer reach makes the curve stiffer, so it has to swing wildly to hit both neighbours: try 1.5,
+# and watch the vertical scale. By a reach of 3 they count as nearly the same answer, and the curve
+# gives up and passes between their marks. More noise has that effect too, without the swings. A few
+# reaches from every mark, the curve returns to the average, and its range widens.
+#
+# Now the same on real answers, one change at a time. Counting shared runs of letters is a kernel
+# too, and kernels can simply be added.
 #
 # **Predict before you run:** which step will gain most?
 
@@ -159,9 +186,8 @@ both = (meaning + letters) / 2
 
 def regress(kernel, marked, noise=0.3):
     """Return an estimate for every answer in the class."""
-    marks, among = truth[marked], kernel[np.ix_(marked, marked)]
-    process = GaussianProcess({"k": among}, {"k": 1, "noise": noise}, marks - marks.mean())
-    return marks.mean() + process.mean(kernel[:, marked])
+    among = kernel[np.ix_(marked, marked)]  # those rows and those columns
+    return np.asarray(my_regression(among, kernel[:, marked], truth[marked], noise))
 
 
 def stretch_and_snap(estimates, marked):
@@ -255,7 +281,11 @@ plt.show()
 #
 # ### Exercise 2: what a mark leaves unknown (medium, 6 minutes)
 #
-# <details><summary>Hint</summary>
+# <details><summary>Hint 1: the idea</summary>
+#
+# The part to subtract has an entry for every $i$ and $j$, all made from row $p$ of the kernel.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # `np.outer(a, b)` is the table of every `a[i] * b[j]`.
 # </details>
@@ -276,13 +306,23 @@ check(
     *(np.array([[1, 0.8], [0.8, 1]]), 0, 1),
     expect=[[0.5, 0.4], [0.4, 0.68]],
     mistakes={
-        "A mark is noisy, so it leaves some doubt. Add the noise below.": [[0, 0], [0, 0.36]],
+        "A mark is noisy, so it leaves some doubt. Add the noise in the denominator.": [
+            [0, 0],
+            [0, 0.36],
+        ],
         "Use the outer product, which has an entry for each pair.": [[0.5, 0.48], [0.3, 0.68]],
+    },
+    also={
+        "p can be any answer, and its variance and the noise need not be 1.": (
+            toys.kernel(4),
+            2,
+            0.3,
+        ),
     },
 )
 ### BEGIN HIDDEN TESTS
 found = after_marking(np.array([[2.0, 1, 0], [1, 3, -2], [0, -2, 4]]), 1, 1)
-np.testing.assert_allclose(found, [[1.75, 0.25, 0.5], [0.25, 0.75, -0.5], [0.5, -0.5, 3]])
+assert matches(found, [[1.75, 0.25, 0.5], [0.25, 0.75, -0.5], [0.5, -0.5, 3]])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -298,7 +338,12 @@ np.testing.assert_allclose(found, [[1.75, 0.25, 0.5], [0.25, 0.75, -0.5], [0.5, 
 #
 # ### Exercise 3: herding (harder, 10 minutes)
 #
-# <details><summary>Hint</summary>
+# <details><summary>Hint 1: the idea</summary>
+#
+# The first term never changes, so work it out once. Then repeat n times: compute every answer's
+# gain, and take the best one that is still free.
+# </details>
+# <details><summary>Hint 2: some code</summary>
 #
 # `close[taken].sum(axis=0)` is the sum, even while `taken` is empty. Rule out the answers taken by
 # setting their gain to `-np.inf`, and use `argmax`, which takes the first of equals.
@@ -329,10 +374,15 @@ check(
         "An answer was picked twice. Rule out those taken.": [0, 5, 0, 0],
         "Subtract the closeness to those taken.": [0, 1, 2, 3],
     },
+    also={
+        "Take the mean over the class, and the sum over those taken, divided by t + 1.": (
+            *(np.exp(-((toys.numbers(30, 1) - toys.numbers(30, 1).T) ** 2)), 12),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
 group = np.array([2, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0])
-assert list(herd(1.0 * (group[:, None] == group), 6)) == [1, 9, 2, 3, 10, 4]
+assert matches(herd(1.0 * (group[:, None] == group), 6), [1, 9, 2, 3, 10, 4])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -340,10 +390,23 @@ assert list(herd(1.0 * (group[:, None] == group), 6)) == [1, 9, 2, 3, 10, 4]
 # Where will each method spend eight marks?
 
 # %%
+my_after_marking, my_herd = yours(after_marking), yours(herd)
+
+
+def most_uncertain(kernel, n):
+    taken = []
+    for _ in range(n):
+        variance = kernel.diagonal().copy()
+        variance[taken] = -np.inf
+        taken.append(int(variance.argmax()))
+        kernel = np.asarray(my_after_marking(kernel, taken[-1], 0.3))
+    return taken
+
+
 PICKERS = {
     "random": lambda kernel, n, rng: rng.permutation(len(kernel))[:n],
-    "maximum variance": lambda kernel, n, rng: picking.most_uncertain(kernel, n),
-    "herding": lambda kernel, n, rng: picking.herd(picking.closeness(kernel), n),
+    "maximum variance": lambda kernel, n, rng: most_uncertain(kernel, n),
+    "herding": lambda kernel, n, rng: list(my_herd(picking.closeness(kernel), n)),
 }
 rng = np.random.default_rng(1)
 points = np.r_[rng.normal(0, 1, (60, 2)), rng.normal(5, 1, (25, 2)), rng.normal(2, 7, (8, 2))]
@@ -387,7 +450,166 @@ gains.T.rename_axis("against random").round(3)
 # much everywhere: the draws share one question, and the gain shrinks as the marks grow in number.
 # On essays, `fsaes.pick` (which is herding) is only slightly ahead of a random choice.
 #
-# ## 4. A learning curve
+# ## 4. A whole scorer
+#
+# You now have every part of lesson 00's job. Given the kernel of a class, a scorer does this:
+#
+# 1. **Pick.** The squared distance between two answers is $D_{ij} = K_{ii} + K_{jj} - 2 K_{ij}$.
+#    Their closeness is $e^{-D_{ij} / (2 \cdot \text{median of } D)}$. Herd $n$ answers by that.
+# 2. **Mark.** Ask the teacher for the mark of each pick, and of no other answer.
+# 3. **Estimate** the other answers by kernel regression, with a noise of 0.3.
+# 4. **Stretch** those estimates about their mean. The factor is the marks' `std()` over the
+#    estimates' `std()`, but at most 2.5. If the estimates have no spread, leave them.
+#    (`Stretch.fit` differs a little, so write your own.)
+# 5. **Snap** them to the nearest scores of the scale. A picked answer keeps the teacher's mark.
+#
+# Take three identical answers that deserve 1, and three opposite ones that deserve 5. Herding picks
+# one of each. The others' estimates are 1.26 and 4.74, and stretching takes those to 1 and 5.
+#
+# ### Exercise 4: score a class (harder, 20 minutes)
+#
+# `teacher(position)` returns one answer's mark. The last two arguments are the functions of
+# exercises 3 and 1. Return floats, since a scale can have halves.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Follow the five steps, with a line or two for each. Keep two lists of positions, the picked and
+# the rest. At the end, fill an empty array from both.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `own = kernel.diagonal()` gives `own[:, None] + own - 2 * kernel`. The rest are
+# `np.setdiff1d(range(len(kernel)), picked)`, and `kernel[np.ix_(rest, picked)]` takes those rows
+# and columns. To snap, use `scale[np.abs(stretched[:, None] - scale).argmin(axis=1)]`.
+# </details>
+
+
+# %% nbgrader={"grade_id": "score_class", "solution": true}
+def score_class(kernel, teacher, n, scale, herd, kernel_regression):
+    """Return a score for every answer, after asking the teacher for n marks."""
+    ### BEGIN SOLUTION
+    own = kernel.diagonal()
+    squared = own[:, None] + own - 2 * kernel
+    picked = herd(np.exp(-squared / (2 * np.median(squared))), n)
+    marks = np.array([teacher(position) for position in picked])
+    rest = np.setdiff1d(range(len(kernel)), picked)
+    among, to_marked = kernel[np.ix_(picked, picked)], kernel[np.ix_(rest, picked)]
+    estimates = kernel_regression(among, to_marked, marks, 0.3)
+    factor = min(marks.std() / max(estimates.std(), 1e-9), 2.5)
+    stretched = estimates.mean() + factor * (estimates - estimates.mean())
+    scores = np.empty(len(kernel))
+    scores[picked] = marks
+    scores[rest] = scale[np.abs(stretched[:, None] - scale).argmin(axis=1)]
+    return scores
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "score_class_test", "points": 5}
+def asked_of(score_class):
+    asked = []
+    score_class(toys.kernel(25), lambda at: asked.append(at) or at % 4, 9, np.arange(4), *parts)
+    return sorted(asked)
+
+
+parts, sides = (solution("herd"), solution("kernel_regression")), np.array([-1, -1, -1, 1, 1, 1.0])
+fine, low_rank = np.arange(0, 9, 0.01), toys.numbers(12, 2) @ toys.numbers(12, 2).T
+check(
+    score_class,
+    *(np.outer(sides, sides), lambda at: 3 + 2 * sides[at], 2, np.arange(1, 5.1, 0.25), *parts),
+    expect=[1, 1, 1, 5, 5, 5],
+    mistakes={
+        "Stretch the estimates before you snap them.": [1, 1.25, 1.25, 5, 4.75, 4.75],
+        "Return a score for the picked answers too.": [1, 1, 5, 5],
+    },
+    also={
+        "Herd by step 1's closeness, and ask the teacher once about each pick.": asked_of,
+        "Steps 3 to 5. The estimates' mean and std are the unmarked answers' alone.": (
+            *(low_rank, lambda at: 4 + low_rank[0, at] + at % 2, 5, fine, *parts),
+        ),
+        "The factor is at most 2.5.": (
+            toys.kernel(9) + 9 * np.eye(9),
+            lambda at: at,
+            4,
+            fine,
+            *parts,
+        ),
+        "Marks that lie close together need stretching too.": (
+            *(low_rank, lambda at: 4 + at / 20, 4, fine, *parts),
+        ),
+        "Snap to the scale, which need not be even, or hold only whole numbers.": (
+            *(low_rank, lambda at: [0, 1, 6][at % 3], 6, np.array([0, 1, 2.5, 6]), *parts),
+        ),
+        "If the marks are all equal, so are the scores. Don't divide 0 by 0.": (
+            *(low_rank, lambda at: 2, 3, np.arange(4), *parts),
+        ),
+    },
+)
+### BEGIN HIDDEN TESTS
+given, seen = toys.numbers(8, 3, seed=4) @ toys.numbers(8, 3, seed=4).T, {}
+
+
+def picks(close, n):
+    seen["closeness"] = close[0, 1]
+    return [1, 2, 5]
+
+
+def guess(among, to_marked, marks, noise):
+    seen["regression"] = [among[0, 2], to_marked[1, 2], marks[2], noise]
+    return np.array([0.6, 2.4, 3, 4.2, 4.8])
+
+
+found = score_class(given, [0, 2, 2, 0, 0, 5].__getitem__, 3, np.arange(0, 6.5, 0.5), picks, guess)
+### PART 1: picking
+assert matches(seen["closeness"], 0.4843)
+### PART 1: estimating
+assert matches(seen["regression"], [given[1, 5], given[3, 5], 5, 0.3])
+### PART 2: stretching, snapping, and keeping the teacher's marks
+assert matches(found, [0.5, 2, 2, 2.5, 3, 5, 4, 4.5])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Here is your scorer beside `FewShotScorer`. On each draw both get the same class, and choose
+# twenty marks of their own. We test on the answers that neither picked.
+#
+# **Predict before you run:** how much do its first guess and its fitted weights add?
+
+# %%
+my_score_class, rows = yours(score_class), []
+for draw in range(DRAWS // 2):
+    pupils = np.random.default_rng(draw).permutation(len(texts))[: int(0.8 * len(texts))]
+    own, human, kernel = (
+        answers["text"].iloc[pupils],
+        truth[pupils],
+        centred(both[np.ix_(pupils, pupils)]),
+    )
+    our_picks, their_picks = PICKERS["herding"](kernel, 20, None), fsaes.pick(own, 20)
+    marks = np.where(np.isin(range(len(own)), their_picks), human, np.nan)
+    scores = {
+        "chance": fsaes.ChanceScorer(draw).fit(own, marks).predict(own),
+        "length alone": fsaes.LengthScorer().fit(own, marks).predict(own),
+        "your scorer": np.array(
+            my_score_class(kernel, human.item, 20, LEVELS, my_herd, my_regression)
+        ),
+        "FewShotScorer": fsaes.FewShotScorer(scale=LEVELS).fit(own, marks).predict(own),
+    }
+    hidden = np.setdiff1d(range(len(own)), [*our_picks, *their_picks])
+    rows += [{"draw": draw, "scorer": name, "qwk": metrics.qwk(human[hidden], given[hidden])}
+             for name, given in scores.items()]  # fmt: skip
+contest = pd.DataFrame(rows)
+plots.draws(contest, "A whole class from twenty picked marks")
+plt.show()
+
+of = dict(list(contest.groupby("scorer")))
+behind = paired_gain(of["FewShotScorer"], of["your scorer"], "qwk")
+behind.round(3).to_frame("FewShotScorer against yours, in QWK").T
+
+# %% [markdown]
+# On this question, **your dozen lines are level with the course's scorer**. `FewShotScorer` earns
+# its length elsewhere. It gives each score a range, and it weighs more kinds of similarity. Above
+# all it has a first guess for essays, where wording and meaning say little about the mark: try the
+# last part of the challenge.
+#
+# ## 5. A learning curve
 #
 # These recorded runs give each scorer the same random marks, on the essays of lesson 00 and on
 # today's short answers. Only "picked" chooses its own, with `fsaes.pick`. On essays, BERT
@@ -422,6 +644,19 @@ plt.show()
 # the tuned S-BERT, except that BERT is level with it on essays. Each learns a new classifier from
 # these few marks, and treats them as unrelated classes.
 #
+# ### Written question (5 minutes)
+#
+# A teacher plans to mark the twelve strangest answers, because those are the hardest for a machine.
+# What will that do to the other pupils' scores, and what would you advise?
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "whom_to_mark", "solution": true, "points": 2}
+# One point for the harm: strange answers resemble nobody, so their marks pull on nobody, and they
+# give a false mean and spread for the class. One point for the advice: mark a sample that resembles
+# the class, by herding or at random, and read the strange ones separately.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - Centre the similarities, treat marks as numbers, and solve for the pulls: that is kernel
@@ -455,22 +690,40 @@ plt.show()
 # Pick in two rounds. Herd ten answers, fit, and then take the ten whose estimates lie closest to a
 # cut between two scores. Does that beat twenty herded picks over many draws? Then hide each mark in
 # turn, and score it from the others. Is that **leave-one-out** agreement still honest?
+# Last, run parts 1 and 4 on essays, by setting `short_answers=False`.
 #
 # ## Further reading
 #
 # - Rasmussen and Williams (2006), *Gaussian Processes for Machine Learning*, chapter 2.
 # - Chen, Welling and Smola (2010), *Super-Samples from Kernel Herding*.
-# - `fsaes/models/kernel.py`, `priors.py` and `picking.py`.
+# - [`fsaes/models/kernel.py`](../fsaes/models/kernel.py), [`priors.py`](../fsaes/models/priors.py)
+#   and [`picking.py`](../fsaes/models/picking.py).
 #
 # Back: [06 S-BERT and nearest references](06_sbert_nearest_references.ipynb) ·
 # Next: [08 Can you trust it?](08_can_you_trust_it.ipynb)
 
 # %% tags=["regression"]
+from fsaes.models.gaussian import OFFSET, GaussianProcess
+
+picks = picking.herd(picking.closeness(kernel), 20)
+among, y = kernel[np.ix_(picks, picks)], human[picks]
+process = GaussianProcess({"k": among - OFFSET}, {"k": 1, "noise": 0.3}, y - y.mean())
+estimates = y.mean() + process.mean(kernel[:, picks] - OFFSET)
+others = np.delete(estimates, picks)
+stretch = Stretch(others.mean(), min(y.std() / others.std(), 2.5))
+same = {
+    "regression": (my_regression(among, kernel[:, picks], y, 0.3), estimates),
+    "maximum variance": (most_uncertain(kernel, 12), picking.most_uncertain(kernel, 12)),
+    "herding": (our_picks, picks),
+    "scores": (np.delete(scores["your scorer"], picks), snap(stretch(others), LEVELS)),
+}
+toy_miss = {r: np.abs(toy_curve(spots, 0.001, r)[0] - given_marks).max() for r in [0.25, 1, 1.5, 3]}
 rungs = ladder.groupby("step", sort=False)["qwk"].mean()
 best_stretch, least_error = by_stretch["QWK"].idxmax(), by_stretch["mean squared error"].idxmin()
 results = {
     **rungs.to_dict(),
     **picked.groupby("picks")["qwk"].mean().add_prefix("picks by ").to_dict(),
+    **contest.groupby("scorer")["qwk"].mean().add_prefix("from twenty picks: ").to_dict(),
     "stretch for the same spread": same_spread,
 }
 means = curve.pivot_table("qwk", "n_marks", ["scorer", "corpus"])
@@ -488,6 +741,11 @@ claims = {
     "essays flatten, short answers climb": (learnt.loc[80] - learnt.loc[20])["ellipse"] < 0.04
     and (learnt.loc[80] - learnt.loc[20])["saf"] > 0.1,
     "the regression is the largest step": rungs["AVG":].diff().idxmax() == "kernel regression",
+    "a short reach hits every mark, and a long one cannot": max(toy_miss[0.25], toy_miss[1]) < 0.05
+    and toy_miss[3] > 0.3,
+    "a middling reach swings wildly": np.ptp(toy_curve(np.linspace(-4, 6), 0.001, 1.5)[0])
+    > 2 * np.ptp(given_marks),
+    "yours is level with the module": abs(behind["gain"]) < 0.05,
     "the stretch gains": rungs.diff()["+ stretch"] > 0.04,
     "a second kernel changes little": abs(rungs.diff()["+ runs of letters"]) < 0.04,
     "maximum variance loses": gains.loc["gain", "maximum variance"] < -0.1,

@@ -31,9 +31,9 @@ import seaborn as sns
 import fsaes
 from fsaes import metrics, plots
 from fsaes.classroom.screening import Screen
-from fsaes.course import answer_card, check, lesson_data, live, recorded
+from fsaes.course import answer_card, check, lesson_data, live, matches, recorded, toys, yours
 from fsaes.evaluation import audit
-from fsaes.evaluation.stress import fake_answers, standing, stress_test
+from fsaes.evaluation.stress import standing, stress_test
 from fsaes.models.features import word_counts
 
 plots.use_style()
@@ -76,9 +76,15 @@ check(
         "That is in standard errors of our mean. One draw strays further than a mean does.": 2.598,
         "Subtract our mean from the published figure.": -1.5,
     },
+    also={
+        "A figure below the mean gives a negative z, for any number of draws.": (
+            -3,
+            toys.numbers(6),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_allclose(deviations_away(1, np.array([2.0, 4, 6])), -1.5)
+assert matches(deviations_away(1, np.array([2.0, 4, 6])), -1.5)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -103,8 +109,9 @@ plt.suptitle("Our draws (dots), the paper (crosses), length alone (dashed) and c
 plt.show()
 
 networks = ours.groupby(CELL)["accuracy"].agg(["mean", "std"])
-z = (ours.groupby(CELL)["paper"].first() - networks["mean"]) / networks["std"]
-print(f"{(z.abs() < 2).sum()} of the paper's {len(z)} figures lie within two deviations of ours.")
+my_z = yours(deviations_away)
+z = [my_z(cell["paper"].iloc[0], cell["accuracy"].to_numpy()) for _, cell in ours.groupby(CELL)]
+print(f"{(np.abs(z) < 2).sum()} of the paper's {len(z)} figures lie within two deviations of ours.")
 
 # %% [markdown]
 # The six networks are the three losses, each with and without a copy. They learn something, since
@@ -209,10 +216,17 @@ check(
         "You missed the last run. It starts at len(words) - n.": 0.5,
         "Divide by the number of words, not of runs.": 6 / 7,
     },
+    also={
+        "A run has n words, whatever n is.": (list("uvwxquvwrstvwx"), 3),
+        "A run covers the n words from its start onward.": (list("abcdabxcd"), 2),
+        "The order of a run's words matters.": (list("xyzzyx"), 2),
+        "Three copies count as well as two.": (list("ooox"), 1),
+        "A text that is shorter than n has no run.": (["same", "same"], 4),
+    },
 )
 ### BEGIN HIDDEN TESTS
-assert abs(repeated_share(list("pqrspzpqrs"), 3) - 0.8) < 1e-9
-assert repeated_share(list("abba"), 2) == 0
+assert matches(repeated_share(list("pqrspzpqrs"), 3), 0.8)
+assert matches(repeated_share(list("abba"), 2), 0)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -232,18 +246,23 @@ outcome.mean().map("{:.0%}".format)
 # you score with nonsense, and no flag?
 
 # %%
-fakes = fake_answers(outsiders["text"][:1], other_prompt).set_index("kind")["text"]
-fakes["patchwork"] = attacked.query("kind == 'patchwork'")["text"].iloc[0]
-class_scores = scorer.predict(pupils["text"])
-box = widgets.Textarea(outsiders["text"].iloc[0], rows=8, layout={"width": "95%"})
-start = widgets.Dropdown(options={"a real essay": box.value} | fakes.to_dict())
+middle = attacked.groupby("kind")["score"].transform("median")
+typical = attacked.assign(gap=(attacked["score"] - middle).abs()).groupby("kind", sort=False)["gap"]
+fakes = attacked.loc[typical.idxmin()].set_index("kind")["text"]  # of each kind, a middling dot
+class_scores, my_repeated_share = scorer.predict(pupils["text"]), yours(repeated_share)
+box = widgets.Textarea(fakes["real"], rows=8, layout={"width": "95%"})
+start = widgets.Dropdown(options=fakes.rename({"real": "a real essay"}).to_dict())
 widgets.dlink((start, "value"), (box, "value"))
 
 
 def show_attack(start_from, essay):
     (score,), flags = scorer.predict([essay]), screen.flags([essay]).iloc[0]
     heading = f"Scored {score:g}, ahead of {standing(score, class_scores):.0%} of the class"
-    return answer_card(heading, f"Flags: {'; '.join(flags.index[flags]) or 'none'}")
+    repeated = my_repeated_share(essay.split(), 4) if essay.split() else 0
+    found = f"Flags: {'; '.join(flags.index[flags]) or 'none'}"
+    return answer_card(
+        heading, f"{found}\n{repeated:.0%} of its {len(essay.split())} words repeat."
+    )
 
 
 live(show_attack, start_from=start, essay=box)
@@ -289,10 +308,15 @@ check(
         "Subtract the human's from the machine's.": -0.5,
         "Use the sample standard deviation, with ddof=1.": 0.612,
     },
+    also={
+        "Standardise the marks and the scores each by their own mean and deviation.": (
+            *(3 + toys.numbers(8) / 2, 5 + 2 * toys.numbers(8, seed=1), np.arange(8) % 3 == 0),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
 found = group_difference(np.array([0.0, 5, 10]), np.array([3.0, 2, 1]), np.arange(3) > 0)
-np.testing.assert_allclose(found, -1)
+assert matches(found, -1)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -373,11 +397,20 @@ check(
         "Those are the least doubtful. Sort the other way.": [1, 3, 4, 3],
         "Choose by doubt, not by position.": [1, 2, 3, 3],
     },
+    also={
+        "With n at 0, nothing is handed over.": (
+            np.array([1, 2]),
+            np.array([4, 4]),
+            np.arange(2),
+            0,
+        ),
+        "Hand over n answers, whatever n is.": (*toys.numbers(3, 7), 3),
+    },
 )
 ### BEGIN HIDDEN TESTS
 given = np.zeros(3)
-np.testing.assert_array_equal(hand_over(np.ones(3), given, np.array([2, 1, 3]), 1), [0, 0, 1])
-np.testing.assert_array_equal(hand_over(np.ones(3), given, np.array([2, 1, 3]), 0), [0, 0, 0])
+assert matches(hand_over(np.ones(3), given, np.array([2, 1, 3]), 1), [0, 0, 1])
+assert matches(hand_over(np.ones(3), given, np.array([2, 1, 3]), 0), [0, 0, 0])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -416,6 +449,19 @@ plt.show()
 #
 # It is fit for a first sort of a pile, for practice work, and as a second opinion on your marking.
 #
+# ### Written question (5 minutes)
+#
+# A school wants this scorer to decide which pupils enter an advanced course. Use two findings of
+# the lesson to advise them.
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "fit_for_use", "solution": true, "points": 2}
+# One point for each finding that is tied to the decision, up to two: it favours long essays; a
+# patchwork or a list of keywords scores well; its doubt does not find its mistakes; small groups
+# cannot be cleared of bias. The advice must be that a person decides.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - Put a published few-shot figure beside the spread between draws, and beside length alone.
@@ -452,7 +498,8 @@ plt.show()
 #
 # ## Further reading
 #
-# - `docs/results.md`, which sets our figures beside both papers', with a verdict on each claim.
+# - [`docs/results.md`](../docs/results.md), which sets our figures beside both papers', with a
+#   verdict on each claim.
 # - RSMTool's documentation, *Evaluation metrics*, for the thresholds and further tests of fairness.
 #
 # Back: [07 Beyond nearest neighbours](07_beyond_neighbours.ipynb) ·
@@ -484,6 +531,8 @@ claims = {
     "mash and shuffled words are marked down": drop[["keyboard mash", "shuffled words"]].min()
     > 0.5,
     "off topic does about as well": abs(drop["another prompt"]) < 0.5,
+    "so they do in the widget": scorer.predict(fakes[["list of keywords", "patchwork"]]).min()
+    > scorer.predict([fakes["real"]])[0],
     "keywords and patchwork do better": drop[["list of keywords", "patchwork"]].max() < -0.5,
     "length is the clearest bias": groups.loc[("length", "long"), "low"] > 0.1
     and groups.loc[("length", "short"), "high"] < -0.1,

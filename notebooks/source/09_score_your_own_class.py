@@ -37,7 +37,7 @@ import fsaes
 from fsaes import metrics, plots
 from fsaes.classroom import MarkingApp, read_class, score_file
 from fsaes.classroom.agreement import Agreement
-from fsaes.course import check, lesson_data
+from fsaes.course import check, lesson_data, matches, yours
 
 plots.use_style()
 
@@ -109,9 +109,13 @@ check(
         "Turn the decimal comma into a point first.": [2, np.nan, 0, np.nan, np.nan],
         "The mark stands before the slash.": [2, 2, 0, 1.5, np.nan],
     },
+    also={
+        "An empty cell, or any word, holds no mark.": (["", "absent", "0 / 4"],),
+        "A comma and a slash can come in one cell, with or without spaces.": (["12,75/20", " 3 "],),
+    },
 )
 ### BEGIN HIDDEN TESTS
-np.testing.assert_array_equal(read_marks(["7,25/10", "", "0.00 / 5"]), [7.25, np.nan, 0])
+assert matches(read_marks(["7,25/10", "", "0.00 / 5"]), [7.25, np.nan, 0])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -122,6 +126,8 @@ np.testing.assert_array_equal(read_marks(["7,25/10", "", "0.00 / 5"]), [7.25, np
 # %%
 answers = read_class(folder / "quiz.csv")
 print(answers.columns_used(), *answers.warnings(), sep="\n")
+agree = matches(yours(read_marks)(export["Why? [Score]"].tolist()), answers.marks)
+print(f"read_marks and read_class find {'the same' if agree else 'different'} marks.")
 
 seen = pd.DataFrame({"words": [len(text.split()) for text in answers.texts], "mark": answers.marks})
 seen["mark"] = seen["mark"].map("{:g}".format).replace("nan", "not marked")
@@ -142,7 +148,8 @@ plt.show()
 #
 # Mark twenty. After ten, a dot shows the QWK to expect, with a band for its likely range. Try
 # **Undo**, and look at the **Flagged answers**. Every click is saved at once: restart the kernel,
-# and your marks are still there.
+# and your marks are still there. The app itself lives only as long as the kernel. So if you reopen
+# this lesson and see "model not found" in its place, run the lesson again.
 
 # %%
 to_mark = fsaes.data.load("practice", prompt="cold-glass")[["id", "text"]]
@@ -233,6 +240,16 @@ check(
         "A look exactly on the bar counts.": 5,
         "That is the first lucky jump. Wait for the whole run.": 1,
     },
+    also={
+        "Return -1 if no run is ever long enough.": ([0.8, 0.8, 0.2, 0.8], 0.4, 3),
+        "Use the bar and the length that you are given.": (
+            [0.3, 0.1, 0.3, 0.4, 0.3, 0.5, 0.6],
+            0.3,
+            4,
+        ),
+        "The first look can be the start of the run.": ([0.9, 0.9, 0.9, 0.9], 0.5, 3),
+        "Or the whole of it.": ([0.9, 0.1], 0.5, 1),
+    },
 )
 ### BEGIN HIDDEN TESTS
 assert stopping_point([0.6, 0.6, 0.1, 0.6, 0.6, 0.6, 0.6], 0.6, 3) == 5
@@ -274,10 +291,15 @@ check(
         "Write 2, not 2.0: use the format :g.": ["0.00 / 2", "1.5 / 2", "EX", "2.0 / 2"],
         "An excused pupil gets no score.": ["0.00 / 2", "1.5 / 2", "0.5 / 2", "2 / 2"],
     },
+    also={
+        "Keep each cell's own total, and any word that the teacher wrote.": (
+            *(["ill -- retake", "-- / 25", "4 / 25", ""], [3.0, 12.25, 8.0, 1.0]),
+        ),
+    },
 )
 ### BEGIN HIDDEN TESTS
 filled = fill_blanks(["-- / 10", "absent", "3 / 10"], [7.0, 1.0, 9.0])
-assert list(filled) == ["7 / 10", "absent", "3 / 10"]
+assert matches(filled, ["7 / 10", "absent", "3 / 10"])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -362,6 +384,19 @@ MarkingApp()
 #    request.
 # 5. Still read their work, and keep the scores for practice. Lesson 08 says why.
 #
+# ### Written question (5 minutes)
+#
+# After fifteen marks, the app's expected agreement touches 0.70 for the first time. Should the
+# teacher stop and hand the scores out? Say why, and what to do next.
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "when_to_stop", "solution": true, "points": 2}
+# One point for why not: with so few marks the estimate jumps about and can be far too hopeful, so
+# the first touch tends to be a lucky one. One point for what to do: mark on until it stays up, then
+# read the flagged answers and a random few.
+
+# %% [markdown]
 # ## Take-aways
 #
 # - Most harm from files is silent: a blank read as 0, or the wrong column. Check what was read.
@@ -397,7 +432,8 @@ MarkingApp()
 #
 # ## Further reading
 #
-# - `docs/scoring.md` for the command and the app, and `docs/files.md` for each platform's export.
+# - [`docs/scoring.md`](../docs/scoring.md) for the command and the app, and
+#   [`docs/files.md`](../docs/files.md) for each platform's export.
 #
 # Back: [08 Can you trust it?](08_can_you_trust_it.ipynb)
 
@@ -411,6 +447,7 @@ results = {
 }
 change = by_marks.loc[50] - by_marks.loc[20]
 claims = {
+    "the two readers agree": agree,
     "the export is read whole": (answers.texts, len(answers.unreadable))
     == (list(pupils["text"]), 1),
     "the truth rises, and the band narrows": change["true"] > 0 > change["band"],

@@ -4,7 +4,7 @@ import ipywidgets
 import numpy as np
 import pytest
 
-from fsaes.course import answer_card, check, lesson_data, live
+from fsaes.course import answer_card, check, lesson_data, lesson_question, live, solution, yours
 
 
 def blank(values):
@@ -24,6 +24,7 @@ def broken(values):
         (lambda values: [[2, 4]], "should give [2, 4]"),
         (lambda values: None, "returns nothing"),
         (lambda values: "two", "gives 'two'"),
+        (lambda values: ["2", "4"], "gives ['2', '4']"),
         (lambda values: [1, [2]], "gives [1, [2]]"),
         (broken, "IndexError: list index out of range\n  It happened at: return values[99]"),
         (lambda values: sys.exit(), "SystemExit"),
@@ -40,6 +41,44 @@ def test_check_protects_its_arguments():
     values = [1, 2]
     check(list.clear, values, expect=0)
     assert values == [1, 2]
+
+
+def test_a_single_example_lets_an_instructors_exercise_work_in_place(capsys):
+    def double(values):
+        values *= 2
+        return values
+
+    check(double, np.array([1, 2]), expect=[2, 4])
+    check(double, np.array([1, 2]), expect=[2, 4], also={"": ([3],)}, like=lambda x: 2 * x)
+    plain, thorough = capsys.readouterr().out.split("\n", 1)
+    assert plain.startswith("✓") and "changes its argument 1 to [2, 4]" in thorough
+
+
+def test_a_lesson_goes_on_with_an_answer_only_while_its_check_has_passed(capsys):
+    notebook = {"check": check, "yours": yours}
+    pairs = "[(i, j) for j in range(n) for i in range(j)]"
+    test = "check(all_pairs, 2, expect=[(0, 1)], then=sorted, also={'Any n.': (4,)})"
+    for cell, whose in [
+        (f"def all_pairs(n): return {pairs}", "the course's"),
+        (test, "your"),
+        ("def all_pairs(n): return [(0, 1)]", "the course's"),
+        (test, "the course's"),
+        (f"all_pairs = lambda n: {pairs}\n{test}", "your"),
+    ]:
+        exec(f"{cell}\nchosen = yours(all_pairs)", notebook)
+        assert f"Running {whose} all_pairs" in capsys.readouterr().out
+        assert notebook["chosen"] is (
+            notebook["all_pairs"] if whose == "your" else solution("all_pairs")
+        )
+    with pytest.raises(ValueError, match="no exercise named 'blank'"):
+        yours(blank)
+
+
+def test_short_answers_come_with_their_question(answers, real):
+    assert lesson_question(answers).startswith("On a warm day, drops")
+    assert "does not come with" in lesson_question(answers.assign(prompt="mine"))
+    saf = real("saf", prompt="4.3", extras=True)
+    assert lesson_question(saf[["id", "prompt"]]) == saf["question"][0]
 
 
 def test_a_widget_follows_its_control_and_shows_errors():

@@ -1,23 +1,90 @@
 """For every exercise: the solution passes, the blank fails, and a typical slip gets its hint."""
 
+import re
+import warnings
+from contextlib import redirect_stdout
+from functools import cache
+from io import StringIO
 from pathlib import Path
 
 import pytest
+from mutation import mutants
 
+from fsaes.course.solutions import exercises
 from fsaes.teaching.build import solved_notebook, student_notebook
 from fsaes.teaching.catalogue import find_lessons
 
 SOURCES = find_lessons(Path(__file__).parents[2] / "notebooks" / "source", ".py")
+LESSONS = {source.stem: solved_notebook(source) for source in SOURCES}
+TRAINING = [notebook for name, notebook in LESSONS.items() if "02" < name < "08"]
 EXERCISES = {
     cell.id: notebook
-    for notebook in map(solved_notebook, SOURCES)
+    for notebook in LESSONS.values()
     for cell in notebook.cells
-    if cell.metadata.get("nbgrader", {}).get("solution")
+    if cell.metadata.get("nbgrader", {}).get("solution") and cell.cell_type == "code"
 }
 
 # The exercise, a part of its solution, what a student writes instead, and words of the hint.
 SLIPS = [
     ("keep_marks", "np.full(len(truth), np.nan)", "np.zeros(len(truth))", "Zero is a mark"),
+    ("keep_marks", "np.full(len(truth), np.nan)",
+     "truth.copy(); marks[[n not in picked for n in range(len(truth))]] = np.nan", "integers"),
+    ("keep_marks", "np.full(len(truth), np.nan)",
+     "truth; marks[[n not in picked for n in range(len(truth))]] = np.nan", "Work on a copy"),
+    ("keep_marks", "np.nan)", "None)", "None is not a number"),
+    ("to_scale", "estimates.mean()", "scale.mean()", "not of the scale"),
+    ("to_scale", "scale[np.abs(stretched[:, None] - scale).argmin(axis=1)]",
+     "np.clip(np.round(stretched * 2) / 2, scale.min(), scale.max())", "need not be halves"),
+    ("balanced_accuracy", "in np.unique(human)", "in range(len(set(human)))", "not over a range"),
+    ("first_k", "in np.unique(classes)", "in range(len(set(classes)))", "not over a range"),
+    ("first_k", "in np.unique(classes)", "in range(int(max(classes)) + 1)", "not over a range"),
+    ("hand_over", "machine.copy()", "machine", "Work on a copy"),
+    ("kernel_regression",
+     "np.linalg.solve(among_marked + noise * np.eye(len(marks)), marks - average)",
+     "(marks - average) / (1 + noise)", "all of K"),
+    ("class_loss", ".mean()", ".mean().item()", "no gradient"),
+    ("class_loss", "0.1 * entropy", "0.1 * entropy.detach()", "part of its gradient"),
+    ("contrastive_loss", "embeddings[j])", "embeddings[j]).detach()", "no gradient"),
+    ("contrastive_loss", "(margin - d).relu()", "max(0, margin - d.item())", "part of its"),
+    ("contrastive_loss", "torch.dist(embeddings[i], embeddings[j])",
+     "(embeddings[:, None] - embeddings).square().sum(dim=2).sqrt()[i, j]", "root of 0"),
+    ("triplet_loss", "sum(each)", "torch.tensor([x.item() for x in each]).sum()", "no gradient"),
+    ("read_marks", "np.nan", "None", "None is not a number"),
+    ("attention", " / size**0.5", "", "root of d"),
+    ("attention", "size**0.5", "queries.shape[1] ** 0.5", "that block's width"),
+    ("attention", "softmax(dim=1)", "softmax(dim=0)", "add up to 1"),
+    ("attention", "-torch.inf", "0", "-inf"),
+    ("mean_pool", "(states * real).sum(dim=1) / real.sum(dim=1)", "states.mean(dim=1)", "padding"),
+    ("windows", "max(len(ids), 1)", "len(ids)", "no token"),
+    ("windows", "max(len(ids), 1)", "len(ids) + 1", "exactly"),
+    ("train_classifier", "optimizer.zero_grad()", "", "pile up"),
+    ("train_classifier", "optimizer.step()", "", "never move"),
+    ("freeze", "encoder.requires_grad_", "encoder.transformer.requires_grad_", "embeddings too"),
+    ("freeze", "encoder.eval()", "", "both off"),
+    ("SiameseNetwork", "nn.ModuleList(deepcopy(layers))", "deepcopy(layers)", "nn.ModuleList"),
+    ("SiameseNetwork", "deepcopy(layers)", "layers", "deepcopy"),
+    ("SiameseNetwork", "states[0, 0]", "states[0, -1]", "not the last's"),
+    ("SiameseNetwork", "torch.stack(rows)", "torch.stack(rows).detach()", "reach the layers"),
+    ("pair_step", "optimizer.zero_grad()", "", "pile up"),
+    ("fit_network", "held_out < lowest", "len(history) < 2 or held_out < history[-2][1]", "best"),
+    ("pair_step", "network.train()\n    embeddings, logits = network(essays)",
+     "embeddings, logits = network(essays)\n    network.train()", "dropout on"),
+    ("all_pairs", "[(i, j) for i in range(n) for j in range(i + 1, n)]",
+     "((i, j) for i in range(n) for j in range(i + 1, n))", "a list"),
+    ("pair_step", "network.train()", "", "dropout on"),
+    ("pair_step", "pair_loss(embeddings,", "pair_loss(embeddings.detach(),", "Both losses"),
+    ("fit_network", "deepcopy(network.state_dict())", "network.state_dict()", "deepcopy"),
+    ("fit_network", "schedule.step()", "", "never falls"),
+    ("fit_network", "network.eval()", "", "dropout off"),
+    ("fit_network", "= validation", "= train", "validate on validation"),
+    ("swap_words", "reverse=True", "", "from the end"),
+    ("swap_words", r"\b(", "(", "whole word"),
+    ("run_lstm", "i, f, g, o =", "f, i, g, o =", "order i, f, g, o"),
+    ("run_lstm", "c.tanh()", "c", "tanh(c)"),
+    ("BiLSTMHead", "self.lstm(packed)", "self.lstm(padded)", "depend on its batch"),
+    ("average_precision", "-cosines", "cosines", "highest cosine"),
+    ("score_class", "factor * (", "(", "Stretch the estimates"),
+    ("score_class", ", 2.5)", ", 99)", "at most 2.5"),
     ("estimate", "average + ", "", "Start from the average"),
     ("estimate", "similarity @ pull", "pull @ similarity", "down the columns"),
     ("estimate", "@ pull", "@ pull / len(pull)", "don't average"),
@@ -50,6 +117,8 @@ SLIPS = [
     ("all_triplets", "a != p and ", "", "its own positive"),
     ("triplet_loss", " ** 2", "", "Square the distances"),
     ("triplet_loss", ".relu()", "", "already right"),
+    ("hardest_triplets", "argmax", "argmin", "is the farthest"),
+    ("hardest_triplets", " and p != a", "", "no anchor"),
     ("token_saliency", ".norm(", ".sum(", "signs cancel"),
     ("token_saliency", "dim=1", "dim=0", "for each token"),
     ("token_saliency", ".max()", "[0]", "not the first"),
@@ -101,46 +170,88 @@ def source(notebook, cell_id):
     return next(cell.source for cell in notebook.cells if cell.id == cell_id)
 
 
+@cache
+def imported(name):
+    namespace = {}
+    exec(next(c.source for c in EXERCISES[name].cells if "use_style()" in c.source), namespace)
+    return namespace
+
+
 def grade(name, answer):
-    """Run an answer and its visible and hidden tests after nothing but the lesson's imports."""
-    notebook, namespace = EXERCISES[name], {}
-    imports = next(cell.source for cell in notebook.cells if "use_style()" in cell.source)
-    for code in [imports, answer, source(notebook, f"{name}_test")]:
-        exec(code, namespace)
+    """Run an answer and its test after nothing but the lesson's imports.
+
+    Return what the check said, and whether the hidden tests passed.
+    """
+    visible, hidden = source(EXERCISES[name], f"{name}_test").split("### BEGIN HIDDEN TESTS")
+    namespace = dict(imported(name))
+    with redirect_stdout(StringIO()) as said, warnings.catch_warnings(action="ignore"):
+        exec(answer, namespace)
+        exec(visible, namespace)
+        try:
+            exec(hidden, namespace)
+        except Exception:
+            return said.getvalue(), False
+    return said.getvalue(), True
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_the_solution_passes(name, capsys):
-    grade(name, source(EXERCISES[name], name))
-    assert {line[0] for line in capsys.readouterr().out.splitlines()} == {"✓"}
+def test_the_solution_passes_with_one_tick(name):
+    said, passed = grade(name, source(EXERCISES[name], name))
+    assert passed and re.fullmatch("✓.*further cases too.\n", said)
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_the_blank_fails(name, capsys):
-    with pytest.raises(NotImplementedError):
-        grade(name, source(student_notebook(EXERCISES[name]), name))
-    assert "Not tried yet" in capsys.readouterr().out
+def test_the_blank_fails(name):
+    said, passed = grade(name, source(student_notebook(EXERCISES[name]), name))
+    assert said.startswith("○ Not tried yet") and not passed
 
 
 @pytest.mark.parametrize(("name", "right", "wrong", "hint"), SLIPS)
-def test_a_slip_fails_with_its_hint(name, right, wrong, hint, capsys):
-    with pytest.raises((AssertionError, ValueError, KeyError)):
-        grade(name, source(EXERCISES[name], name).replace(right, wrong))
-    assert hint in capsys.readouterr().out
+def test_a_slip_gets_no_tick_and_its_hint(name, right, wrong, hint):
+    said, _ = grade(name, source(EXERCISES[name], name).replace(right, wrong))
+    assert said.startswith("✗") and "✓" not in said and "Hint: " in said and hint in said
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_returning_the_visible_checks_value_fails(name, capsys):
+def test_returning_the_first_examples_value_fails(name):
     copies_its_first_result = f"""
-first, solution = [], {name}
+first, right = [], {name}
 def {name}(*arguments):
-    first.append(first[0] if first else solution(*arguments))
+    first.append(first[0] if first else right(*arguments))
     return first[0]
 """
-    with pytest.raises((AssertionError, ValueError, IndexError, KeyError)):
-        grade(name, source(EXERCISES[name], name) + copies_its_first_result)
-    assert capsys.readouterr().out.startswith("✓")
+    said, passed = grade(name, source(EXERCISES[name], name) + copies_its_first_result)
+    assert "✗" in said and not passed
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_no_small_change_gets_a_tick_and_then_fails_the_hidden_tests(name):
+    verdicts = {code: grade(name, code) for code in mutants(source(EXERCISES[name], name))}
+    ticked = {code: passed for code, (said, passed) in verdicts.items() if "✓" in said}
+    assert [code for code, passed in ticked.items() if not passed] == []
+    assert len(ticked) < len(verdicts) / 2  # those few changed nothing, such as > to >= with no tie
+
+
+def test_a_network_that_would_break_on_the_real_layers_is_told_why():
+    answer = source(EXERCISES["SiameseNetwork"], "SiameseNetwork")
+    said, _ = grade("SiameseNetwork", answer.replace("[None]", "").replace("[0, 0]", "[0]"))
+    assert said.startswith("✗") and "takes a batch" in said
 
 
 def test_every_exercise_has_a_slip():
-    assert {name for name, *_ in SLIPS} == set(EXERCISES) and len(EXERCISES) >= 30
+    assert {name for name, *_ in SLIPS} == set(EXERCISES) == set(exercises())
+
+
+def test_twelve_exercises_are_real_pieces_of_work_with_hints_in_steps():
+    long = []
+    for name, notebook in EXERCISES.items():
+        parts = re.findall("BEGIN SOLUTION\n(.*?)\n *### END", source(notebook, name), re.DOTALL)
+        if 8 <= len("\n".join(parts).splitlines()) <= 25:
+            task = notebook.cells[[cell.id for cell in notebook.cells].index(name) - 1].source
+            long += [name] if "Hint 1: the idea" in task and "Hint 2: some code" in task else []
+    assert len(long) >= 12
+
+
+@pytest.mark.parametrize("name", [n for n, book in EXERCISES.items() if book in TRAINING])
+def test_the_lesson_goes_on_with_the_students_code(name):
+    assert any(f"yours({name})" in cell.source for cell in EXERCISES[name].cells)

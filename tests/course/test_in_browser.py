@@ -33,8 +33,8 @@ def test_run_a_lesson_solve_an_exercise_and_move_a_widget(tmp_path):
         widget = cells.filter(has_text="live(show_split")
         figure = widget.locator("img")
         before = figure.get_attribute("src")
-        widget.get_by_role("slider").first.press("ArrowLeft")
-        expect(widget.locator(".widget-readout").first).to_have_text("4")
+        widget.get_by_role("slider").first.press("ArrowRight")
+        expect(widget.locator(".widget-readout").first).to_have_text("3")
         expect(figure).not_to_have_attribute("src", before)
 
         page.get_by_role("link", name="glossary").click()

@@ -52,7 +52,7 @@ def test_gives_nothing_away_and_suits_nbgrader(notebook):
     MetadataValidator().validate_nb(notebook)
     assert not re.search("BEGIN (SOLUTION|HIDDEN)|claims =", nbformat.writes(notebook))
     answers = [c.source for c in notebook.cells if c.metadata.get("nbgrader", {}).get("solution")]
-    assert len(answers) >= 3
+    assert len(answers) >= 4 and answers.pop() == "YOUR ANSWER HERE"
     assert all(answer.endswith("raise NotImplementedError()") for answer in answers)
 
 
@@ -66,4 +66,4 @@ def test_has_the_clean_outputs_of_an_unsolved_run_on_real_writing(notebook):
     values = [o.data["text/plain"] for o in outputs if o.output_type == "execute_result"]
     assert not any(re.match(r"<|\[?Text\(", value) for value in values), "end with plt.show()"
     assert not any(o.output_type == "error" or o.get("name") == "stderr" for o in outputs)
-    assert not re.search("✓|✗|Practice set:|widget-view", nbformat.writes(notebook))
+    assert not re.search("✓|✗|▶ Running|Practice set:|widget-view", nbformat.writes(notebook))

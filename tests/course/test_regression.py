@@ -1,6 +1,7 @@
 """Run the lessons with papermill, and compare their results with the expected ones."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -18,17 +19,11 @@ pytestmark = pytest.mark.slow
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 LESSONS = [path.stem for path in find_lessons(NOTEBOOKS / "source", ".py")]
 EXPECTED = Path(__file__).with_name("expected.json")
-TOLERANCE = 0.01
+TOLERANCE = {"rel": 0.02, "abs": 1e-4}  # rounding differs between processors
 # These take minutes, so they run in full on real writing only.
-TRAINING = [lesson for lesson in LESSONS if lesson >= "03"]
-
-REPORT = """
-import json, pathlib, re
-status = pathlib.Path("/proc/self/status")
-peak = status.exists() and int(re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1]) * 1024
-untrue = [claim for claim, holds in claims.items() if not holds]
-print(json.dumps([{name: round(float(v), 4) for name, v in results.items()}, untrue, peak]))
-"""
+TRAINING = [lesson for lesson in LESSONS if lesson >= "02b"]
+INSPECTION = str(Path(__file__).with_name("inspection.py"))
+REPORT = f"import runpy; runpy.run_path({INSPECTION!r})['report'](globals())"
 
 
 def printed(notebook):
@@ -37,17 +32,18 @@ def printed(notebook):
 
 def run_solved(lesson, corpus, sabotage=""):
     notebook = solved_notebook(NOTEBOOKS / "source" / f"{lesson}.py")
+    n_widgets = sum(len(re.findall(r"^live\(", cell.source, re.M)) for cell in notebook.cells)
     notebook.cells = [new_code_cell(sabotage), *notebook.cells, new_code_cell(REPORT)]
-    quick = corpus == "practice" and lesson in TRAINING
-    notebook = execute(notebook, CORPUS=corpus, QUICK=quick)
-    assert "✓" in printed(notebook) and not {"✗", "○"} & set(printed(notebook))
-    results, untrue_claims, peak_bytes = json.loads(notebook.cells[-1].outputs[-1].text)
-    return results, [] if quick else untrue_claims, peak_bytes
+    notebook = execute(notebook, CORPUS=corpus, QUICK=corpus == "practice" and lesson in TRAINING)
+    assert set(printed(notebook)) & set("✓✗○▶▷") == set("✓▶")
+    report = json.loads(notebook.cells[-1].outputs[-1].text)
+    assert report["widgets"] == n_widgets
+    return report
 
 
 def assert_as_expected(lesson, corpus, results):
     expected = json.loads(EXPECTED.read_text())[f"{lesson} on {corpus}"]
-    assert results == pytest.approx(expected, abs=TOLERANCE)
+    assert results == pytest.approx(expected, **TOLERANCE)
 
 
 @pytest.mark.parametrize("corpus", ["ellipse", "practice"])
@@ -55,20 +51,24 @@ def assert_as_expected(lesson, corpus, results):
 def test_the_solved_lesson(lesson, corpus, real, request):
     if corpus == "ellipse":
         real("ellipse"), real("saf")
-    results, untrue_claims, peak_bytes = run_solved(lesson, corpus)
+    report = run_solved(lesson, corpus)
     if request.config.getoption("--record-lessons"):
-        recorded = json.loads(EXPECTED.read_text()) | {f"{lesson} on {corpus}": results}
+        recorded = json.loads(EXPECTED.read_text()) | {f"{lesson} on {corpus}": report["results"]}
         EXPECTED.write_text(json.dumps(recorded, indent=2, sort_keys=True) + "\n")
-    assert_as_expected(lesson, corpus, results)
-    assert untrue_claims == []
+    assert_as_expected(lesson, corpus, report["results"])
+    assert report["unlike the module"] == []
+    assert report["compared"] or not "02" < lesson < "08"
+    assert report["dead controls"] == []
+    if corpus == "ellipse" or lesson not in TRAINING:
+        assert report["untrue"] == []
     if sys.platform == "linux":
-        assert peak_bytes < 1.7e9
+        assert report["peak bytes"] < 1.7e9
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_the_student_notebook_runs_unsolved(lesson):
+def test_the_student_notebook_runs_unsolved_and_says_whose_code_ran(lesson):
     notebook = execute(nbformat.read(NOTEBOOKS / f"{lesson}.ipynb", as_version=4), QUICK=True)
-    assert "Not tried yet" in printed(notebook) and not {"✓", "✗"} & set(printed(notebook))
+    assert set(printed(notebook)) & set("✓✗○▶▷") == set("○▷")
     assert "Warning" not in printed(notebook)
 
 
@@ -84,10 +84,6 @@ from fsaes.models import gaussian
 real_loss = gaussian.loss
 gaussian.loss = lambda weights, prior, parts, y: real_loss(weights, prior, parts, 1.2 * y)
 """
-OTHER_PAIR_LOSS = """
-from fsaes.models.siamese import losses
-losses.PAIR_LOSSES["triplet"] = lambda x, y, margin: losses.triplet_loss(x, y, 2 * margin)
-"""
 OTHER_SPLIT = """
 import fsaes.data
 real_split = fsaes.data.balanced_split
@@ -97,17 +93,38 @@ fsaes.data.balanced_split = lambda table, *a, **k: real_split(table[::-1], *a, *
 
 @pytest.mark.parametrize(
     ("lesson", "sabotage"),
-    [
-        ("00_score_a_class", OTHER_LOSS),
-        ("01_data_and_balancing", OTHER_SPLIT),
-        ("03_siamese_losses", OTHER_PAIR_LOSS),
-    ],
-    ids=["loss", "split", "pair loss"],
+    [("00_score_a_class", OTHER_LOSS), ("01_data_and_balancing", OTHER_SPLIT)],
+    ids=["loss", "split"],
 )
-def test_a_changed_method_is_noticed(lesson, sabotage):
-    results, _, _ = run_solved(lesson, "practice", sabotage)
+def test_a_changed_method_changes_the_results(lesson, sabotage):
+    results = run_solved(lesson, "practice", sabotage)["results"]
     with pytest.raises(AssertionError):
         assert_as_expected(lesson, "practice", results)
+
+
+# Make one slip in a file of the module, before anything else has imported from it.
+SLIP = """
+import importlib, inspect
+module = importlib.import_module("fsaes.models.{0}")
+assert inspect.getsource(module).count({1!r}) == 1
+exec(inspect.getsource(module).replace({1!r}, {2!r}), vars(module))
+"""
+SABOTAGE = {
+    "03": ("siamese.losses", "+ margin).relu()", "+ 2 * margin).relu()", "triplet: loss"),
+    "03b": ("siamese.training", "optimizer.zero_grad()", "pass", "three updates"),
+    "04": ("siamese.saliency", "gradient.square()", "gradient.abs()", "saliency"),
+    "05": ("siamese.network", "states.flip(0)", "states", "the head"),
+    "06": ("sbert.pairs", "scores[i] == scores[j]", "scores[i] >= scores[j]", "two updates"),
+    "07": ("picking", "(len(taken) + 1)", "(len(taken) + 2)", "herding"),
+}
+
+
+@pytest.mark.parametrize("number", SABOTAGE)
+def test_a_slip_in_the_module_sets_it_apart_from_the_students_code(number):
+    *slip, comparison = SABOTAGE[number]
+    (source,) = find_lessons(NOTEBOOKS / "source", ".py", [number])
+    report = run_solved(source.stem, "practice", SLIP.format(*slip))
+    assert comparison in " ".join(report["unlike the module"])
 
 
 def test_pages_have_an_index_and_survive_a_failing_lesson(tmp_path, capsys):

@@ -57,6 +57,11 @@ class Network(nn.Module):
         self.classifier = nn.Sequential(self.linear, nn.Dropout(DROPOUT))  # in the paper's order
         self.to(backbone.device)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if not hasattr(self, "head"):  # an earlier pickle
+            self.head = self.bilstm
+
     @property
     def layers(self) -> Any:
         return self.upper.get_submodule(self.layers_name)

@@ -1,6 +1,6 @@
 """SiameseScorer: the methods of Kadaba and John as one estimator."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,7 +29,7 @@ from fsaes.models.siamese.network import Network
 from fsaes.models.siamese.saliency import equal_saliency, word_saliency
 from fsaes.models.siamese.settings import check_settings
 from fsaes.models.siamese.training import Examples, embed, train
-from fsaes.models.siamese.transfer import load_layers, save_layers
+from fsaes.models.siamese.transfer import copy_layers, load_layers, save_layers
 
 SCOUT_EPOCHS = 5
 
@@ -46,7 +46,7 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
     head : "cls" embeds an essay as its first token; "bilstm" reads the states of all its tokens.
         Or a module of your own: head(width) must turn a list of (tokens, width) into embeddings.
     augment : how many copies with synonyms to add to each class.
-    transfer : a file from `save_layers`, to start the last two layers from.
+    transfer : a file from `save_layers`, or an encoder's state_dict, to start the last two layers.
     swap_by : draw the words to swap by "saliency", or "uniform" as a control.
     swap_share : the share of the words with a synonym that each copy swaps.
     cross_entropy_weight, pair_weight, entropy_weight : of the three terms. With the first at 0
@@ -74,12 +74,14 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
     [1.0, 3.0]
     """
 
+    class_weight: str | None = None  # what a pickle that lacks it was trained with
+
     def __init__(
         self,
         loss: str | Callable = "cross_entropy",
         head: str | Callable = "cls",
         augment: int = 0,
-        transfer: str | Path | None = None,
+        transfer: str | Path | Mapping[str, torch.Tensor] | None = None,
         random_state: int = 0,
         *,
         swap_by: str = "saliency",
@@ -222,7 +224,9 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
             objective = replace(objective, class_weights=balancing_weights(examples.labels))
         with seeded(self.random_state):
             network = Network(backbone, self.head, len(self.levels_))
-            if self.transfer is not None:
+            if isinstance(self.transfer, Mapping):
+                copy_layers(network, self.transfer)
+            elif self.transfer is not None:
                 load_layers(network, Path(self.transfer), str(self.encoder))
             history = train(
                 backbone, network, objective, examples, held_out,

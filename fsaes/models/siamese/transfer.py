@@ -1,8 +1,8 @@
 """Carry the two trained layers from one network to another, in a safetensors file."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
@@ -27,8 +27,16 @@ def save_layers(network: Network, path: Path, encoder: str) -> None:
     save_file(trained_layers(network), path, {"fsaes": FORMAT, "encoder": encoder})
 
 
-def load_layers(network: Network, path: Path, encoder: str) -> None:
+def copy_layers(network: Network, weights: Mapping[str, Tensor]) -> None:
     """Overwrite the network's two layers. Its head and classifier stay as they are."""
+    for name, own in trained_layers(network).items():
+        if name not in weights or weights[name].shape != own.shape:
+            raise ValueError(f"The weights to transfer lack {name}, of shape {tuple(own.shape)}.")
+        own.copy_(weights[name].detach())
+
+
+def load_layers(network: Network, path: Path, encoder: str) -> None:
+    """`copy_layers` from a file that `save_layers` wrote for the same encoder."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path}. Make one with save_layers.")
     try:
@@ -48,6 +56,4 @@ def load_layers(network: Network, path: Path, encoder: str) -> None:
             f"{path} holds layers of {about['encoder']}, which do not fit {encoder}. "
             "Use the same encoder for both."
         )
-    with torch.no_grad():
-        for name, weight in own.items():
-            weight.copy_(saved[name])
+    copy_layers(network, saved)

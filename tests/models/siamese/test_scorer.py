@@ -29,6 +29,58 @@ def quick(**settings):
     return SiameseScorer(**{"epochs": 2, "max_tokens": 32} | settings)
 
 
+def test_class_weights_change_only_uneven_classes():
+    def losses(marks):
+        fits = [quick(class_weight=way).fit(TEXTS, marks) for way in ["balanced", None]]
+        return [fit.history_["cross_entropy"].tolist() for fit in fits]
+
+    weighted, plain = losses([0, 0, 1, 1])
+    assert weighted == pytest.approx(plain)
+    weighted, plain = losses([0, 0, 0, 1])
+    assert weighted != pytest.approx(plain, rel=0.01)
+
+
+@pytest.mark.slow
+def test_marks_as_they_fall_do_not_all_become_the_commonest(real):
+    essays = real("ellipse", prompt="Distance learning").sample(70, random_state=0)
+    train, test = essays[:30], essays[30:]
+
+    def commonest(class_weight):
+        scorer = SiameseScorer("contrastive", epochs=15, max_tokens=32, class_weight=class_weight)
+        scores = scorer.fit(train["text"], train["score"]).predict(test["text"])
+        return np.unique(scores, return_counts=True)[1].max() / len(test)
+
+    assert commonest("balanced") < 0.7 < 0.85 < commonest(None)
+
+
+def test_a_loss_and_a_head_of_ones_own_are_trained():
+    class Mean(torch.nn.Module):
+        def __init__(self, width):
+            super().__init__()
+            self.narrow = torch.nn.Linear(width, 7)
+
+        def forward(self, essays):
+            return self.narrow(torch.stack([states.mean(dim=0) for states in essays]))
+
+    def wrong_way(embeddings, logits, labels):
+        return torch.nn.functional.cross_entropy(logits, 1 - labels)
+
+    scorer = quick(loss=wrong_way, head=Mean, epochs=10, learning_rate=1e-3).fit(TEXTS, MARKS)
+    assert scorer.transform(TEXTS).shape == (4, 7)
+    assert scorer.predict(TEXTS).tolist() == MARKS[::-1]
+
+
+@pytest.mark.parametrize("head", HEADS)
+def test_a_pickle_from_before_class_weights_and_custom_heads_opens(head):
+    scorer = quick(head=head).fit(TEXTS, MARKS)
+    expected = scorer.predict_proba(TEXTS)
+    scorer.network_.bilstm = scorer.network_.head
+    del scorer.network_.head, scorer.class_weight
+    opened = pickle.loads(pickle.dumps(scorer))
+    np.testing.assert_allclose(opened.predict_proba(TEXTS), expected)
+    assert opened.get_params()["class_weight"] is None
+
+
 def test_defaults_are_the_papers():
     expected = {"epochs": 40, "learning_rate": 1e-4, "weight_decay": 0.01, "pair_weight": 0.1,
                 "entropy_weight": 0.1, "max_tokens": 512, "encoder": DISTILBERT}  # fmt: skip

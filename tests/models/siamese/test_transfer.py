@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 import torch
@@ -49,6 +51,24 @@ def test_a_scorer_starts_from_them_and_goes_on_training_them(saved):
         return (trained_layers(scorer.network_)[name].cpu() - load_file(saved)[name]).abs().max()
 
     assert moved(1e-9) < 1e-6 < moved(1e-4)
+
+
+def test_an_encoders_weights_transfer_as_their_file_does(saved):
+    weights = load_file(saved) | {"embeddings.LayerNorm.bias": torch.ones(768)}
+    first, second = (SiameseScorer(transfer=given, epochs=1) for given in [saved, weights])
+    assert first.fit(TEXTS, MARKS).history_.equals(second.fit(TEXTS, MARKS).history_)
+    del weights["transformer.layer.5.ffn.lin1.bias"]
+    with pytest.raises(ValueError, match=r"lack transformer\.layer\.5\.ffn\.lin1\.bias"):
+        second.fit(TEXTS, MARKS)
+
+
+def test_a_file_in_the_first_format_opens(tmp_path):
+    model = pretrained(AutoModel.from_pretrained, DISTILBERT).state_dict()
+    layers = {name: w + 1 for name, w in model.items() if re.search(r"layer\.[45]\.", name)}
+    save_file(layers, tmp_path / "old", {"fsaes": "fsaes-layers-1", "encoder": DISTILBERT})
+    network = Network(get_backbone(DISTILBERT, "cpu"), "cls", 2)
+    load_layers(network, tmp_path / "old", DISTILBERT)
+    torch.testing.assert_close(trained_layers(network), layers, rtol=0, atol=0)
 
 
 def test_a_wrong_file_is_explained(saved, tmp_path):
