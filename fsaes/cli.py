@@ -87,6 +87,8 @@ def make_parser() -> argparse.ArgumentParser:
     grade.add_argument("course", metavar="COURSE", help="the folder that fsaes assign made")
     grade.add_argument("submissions", metavar="SUBMISSIONS", help="a folder or zip of notebooks")
     grade.add_argument("--out", metavar="DIR", help="default: COURSE/results/SUBMISSIONS")
+    grade.add_argument("--roster", metavar="FILE", help="your list of students, as CSV or xlsx")
+    grade.add_argument("--marks", metavar="FILE", help="written.csv, with your marks filled in")
     grade.add_argument("--overwrite", action="store_true", help="replace earlier results")
     grade.set_defaults(progress=True)
     return parser

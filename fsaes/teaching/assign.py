@@ -1,20 +1,33 @@
 """`fsaes assign`: an nbgrader course folder, with an assignment for each chosen lesson."""
 
 import re
+import shutil
 from collections.abc import Sequence
+from copy import deepcopy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
+from nbformat import NotebookNode
+from nbgrader.utils import determine_grade
+from traitlets.config import Config
 
+from fsaes.course.checks import NOT_OWN_WORK
 from fsaes.folders import shipped
 from fsaes.teaching.build import solved_notebook
 from fsaes.teaching.catalogue import NUMBER, find_lessons
+from fsaes.teaching.grading.running import Run
+from fsaes.teaching.grading.testing import of_kind
 from fsaes.teaching.nbgrader_command import nbgrader
-from fsaes.teaching.worksheet import SETUP_ID, role, worksheet
+from fsaes.teaching.worksheet import MAY_USE_FSAES, SETUP_ID, grade_id, role, worksheet
 
-CONFIG = f'''c = get_config()  # noqa: F821
+SETUP_SECONDS = 120
+CONFIG = f'''from fsaes.teaching.grading.running import STEPS
+
+c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "fsaes"
+c.Autograde.autograde_preprocessors = STEPS  # so that nbgrader autograde grades as fsaes does
 c.OverwriteCells.add_missing_cells = True  # deleting a test does not get round it
 c.LimitOutput.max_lines = 100
 
@@ -22,7 +35,9 @@ c.LimitOutput.max_lines = 100
 def seconds_allowed(cell):
     """Importing PyTorch can be slow. An answer that takes seconds is an endless loop."""
     marks = cell.metadata.get("nbgrader", {{}})
-    return 120 if marks.get("grade_id") == "{SETUP_ID}" else 6 if marks.get("grade") else 15
+    if marks.get("grade_id") == "{SETUP_ID}":
+        return {SETUP_SECONDS}
+    return 6 if marks.get("grade") else 15
 
 
 c.Execute.timeout_func = seconds_allowed
@@ -44,6 +59,41 @@ def find_source(lesson: str) -> Path:
     return path
 
 
+def try_solutions(sheet: NotebookNode, name: str, course: Path) -> None:
+    """Grade the solutions as a student's answers, and refuse any that lose a point."""
+    beside = course / "source" / name  # nbgrader gives the files here to each student's notebook
+    with TemporaryDirectory() as folder:
+        if beside.is_dir():
+            shutil.copytree(beside, folder, dirs_exist_ok=True)
+        settings = Config({"Execute": {"timeout": SETUP_SECONDS}})
+        ran, _ = Run(config=settings).preprocess(deepcopy(sheet), {"metadata": {"path": folder}})
+    for test in ran.cells:
+        points, out_of = determine_grade(test) if role(test) == "test" else (0, 0)
+        if points < out_of:
+            outputs = [output for cell in ran.cells for output in cell.get("outputs", [])]
+            printed = [output.text.strip() for output in of_kind("stream", test.outputs)]
+            errors = [f"{error.ename}: {error.evalue}" for error in of_kind("error", outputs)]
+            if any(NOT_OWN_WORK in error for error in errors):
+                errors.append(f'To allow that, give the answer cell tags=["{MAY_USE_FSAES}"].')
+            problem = f"In {name}, the solution gets {points:g} of {out_of:g} in {grade_id(test)}."
+            raise ValueError("\n".join([problem, *printed, *errors]))
+
+
+def release(sheet: NotebookNode, name: str, course: Path) -> Path:
+    """Make the students' version. If nbgrader refuses, put back what was there."""
+    source, released = (course / part / name / f"{name}.ipynb" for part in ["source", "release"])
+    before = {file: file.read_bytes() for file in [source, released] if file.exists()}
+    source.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(sheet, source)
+    if problem := nbgrader(course, "generate_assignment", name, "--force"):
+        source.unlink()
+        for file, content in before.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+        raise ValueError(f"nbgrader could not make {name}:\n{problem}")
+    return released
+
+
 def assign(lessons: Sequence[str], out: str | Path, overwrite: bool = False) -> str:
     """Add assignments to a course folder, from lessons' numbers or source files of your own."""
     course, sheets = Path(out), {}
@@ -52,23 +102,23 @@ def assign(lessons: Sequence[str], out: str | Path, overwrite: bool = False) -> 
             sheets[source.stem] = worksheet(solved_notebook(source), source.stem)
         except (SyntaxError, KeyError, nbformat.ValidationError) as error:
             raise ValueError(f"{source} is not in the form of docs/teaching.md: {error}") from error
-        if (course / "source" / source.stem).exists() and not overwrite:
+        if any((course / "source" / source.stem).glob("*.ipynb")) and not overwrite:
             raise FileExistsError(
                 f"{course} has {source.stem} already. Add --overwrite to remake it."
             )
     if course.is_file():
         raise NotADirectoryError(f"{course} is a file. Give --out a folder.")
+    for name, sheet in sheets.items():
+        try_solutions(sheet, name, course)
 
     course.mkdir(parents=True, exist_ok=True)
     if not (config := course / "nbgrader_config.py").exists():
         config.write_text(CONFIG, encoding="utf-8")
     lines = []
     for name, sheet in sheets.items():
-        (folder := course / "source" / name).mkdir(parents=True, exist_ok=True)
-        nbformat.write(sheet, folder / f"{name}.ipynb")
-        if problem := nbgrader(course, "generate_assignment", name, "--force"):
-            raise ValueError(f"nbgrader could not make {name}:\n{problem}")
-        points = [cell.metadata.nbgrader.points for cell in sheet.cells if role(cell) == "test"]
-        release = course / "release" / name / f"{name}.ipynb"
-        lines.append(f"Hand out {release}: {len(points)} exercises, {sum(points):g} points.")
+        roles = list(map(role, sheet.cells))
+        points = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in sheet.cells)
+        written = f", {roles.count('written')} written" if "written" in roles else ""
+        contents = f"{roles.count('test')} exercises{written}, {points:g} points"
+        lines.append(f"Hand out {release(sheet, name, course)}: {contents}.")
     return "\n".join([*lines, f"Keep the rest of {course} to yourself: source/ has the solutions."])

@@ -1,23 +1,28 @@
 """Run nbgrader in a process of its own, so that no notebook can hang or crash ours."""
 
+import os
 import subprocess
 import sys
+import sysconfig
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import psutil
 
-SECONDS = 180  # each cell has its own, shorter limit; this ends a kernel that ignores those
+SECONDS = 600  # each cell has its own, far shorter limit
 
 
 def nbgrader(course: Path, *arguments: str) -> str:
     """Return "" if the command succeeds, or else the end of what it said."""
-    command = [sys.executable, "-m", "nbgrader", *arguments, "--quiet"]
+    command = [sys.executable, "-m", "nbgrader", *arguments, "--log-level=WARN"]
+    # nbgrader calls alembic by name, which is on the PATH only in an activated environment.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     with TemporaryFile("w+", errors="replace") as log:
         process = psutil.Popen(
-            command, cwd=course, stdin=subprocess.DEVNULL, stdout=log, stderr=log
-        )
+            command, cwd=course, env=os.environ | {"PATH": path},
+            stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+        )  # fmt: skip
         try:
             status = process.wait(SECONDS)
         except psutil.TimeoutExpired:
@@ -27,4 +32,11 @@ def nbgrader(course: Path, *arguments: str) -> str:
                 for running in [*process.children(recursive=True), process]:
                     running.kill()
         log.seek(0)
-        return (log.read()[-2000:].strip() or f"It ended with status {status}.") if status else ""
+        return cause(log.read()) or f"It ended with status {status}." if status else ""
+
+
+def cause(log: str) -> str:
+    """Leave out the frames of tracebacks, and keep the errors that they lead to."""
+    frames = ("  File ", "    ", "Traceback ")
+    lines = [line.removeprefix("    ") for line in log.splitlines()]  # nbgrader indents a message
+    return "\n".join(line for line in lines if line.strip() and not line.startswith(frames))[-2000:]

@@ -10,23 +10,29 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from fsaes.course.solutions import imports_for
 
 HIDDEN = "### BEGIN HIDDEN TESTS\n"
-EXERCISE, SETUP_ID = "### Exercise", "setup"
+SETUP_ID = "setup"
+MAY_USE_FSAES = "may-use-fsaes"  # a tag on an answer cell
+HEADING = re.compile(r"^#(## (?:Exercise|Written question))", re.MULTILINE)
 INTRODUCTION = """# Assignment: {title}
 
 The lesson explains each idea. Write your answers in place of `raise NotImplementedError()`, and
-hand in this file. You may add cells for helpers.
+hand in this file. You may add cells. They are graded in your order, so restart the kernel and run
+them all before you hand in.
 
-Each check shows one example. The points come from further, hidden ones, and an exercise earns all
-of its points or none. An answer that calls `fsaes` to do the work earns none."""
-QUIET = """import warnings
-
-warnings.simplefilter("ignore")  # nbgrader would count a warning as a failed test"""
+The points come from each check, and from hidden tests on other values. A long exercise can earn a
+part of its points. An answer that calls `fsaes` earns none, unless its exercise allows that."""
 
 
 def role(cell: NotebookNode) -> str:
-    """Return "answer", "test" or ""."""
+    """Return "answer", "test", "written" (an answer that a person marks) or ""."""
     given = cell.metadata.get("nbgrader", {})
-    return "answer" if given.get("solution") else "test" if given.get("grade") else ""
+    if given.get("solution"):
+        return "written" if given.get("grade") else "answer"
+    return "test" if given.get("grade") else ""
+
+
+def grade_id(cell: NotebookNode) -> str:
+    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
 
 
 def functions(code: str) -> list[str]:
@@ -39,23 +45,27 @@ def needed_imports(cells: list[NotebookNode], code: str) -> list[str]:
     return list(dict.fromkeys(["import numpy as np", *imports_for(ast.parse(code), lesson.body)]))
 
 
-def task(prose: list[str]) -> str:
+def task(prose: list[str], answer: NotebookNode) -> str:
     """Return an exercise's own text, and under it, folded, its section of the lesson so far."""
-    _, heading, own = "".join(prose[-1:]).rpartition(EXERCISE)
-    if not heading:
-        return own
-    teaching = "\n\n".join(cell.partition(EXERCISE)[0] for cell in prose)
+    *_, text = last = HEADING.split("".join(prose[-1:]))
+    if MAY_USE_FSAES in answer.metadata.get("tags", []):
+        text += "\n\nYour answer may call `fsaes`."
+    if len(last) == 1:
+        return text
+    teaching = "\n\n".join(HEADING.split(cell)[0] for cell in prose)
     section = re.split(r"^#{1,2} .*\n", teaching, flags=re.MULTILINE)[-1].strip()
     folded = f"\n\n<details><summary>From the lesson</summary>\n\n{section}\n</details>"
-    return f"## Exercise{own}{folded if section else ''}"
+    return last[-2] + text + (folded if section and role(answer) == "answer" else "")
 
 
 def guarded(test: NotebookNode, answer: NotebookNode) -> NotebookNode:
     """Make the hidden tests refuse an answer that calls the module's own implementation."""
+    if MAY_USE_FSAES in answer.metadata.get("tags", []):
+        return test
     test = deepcopy(test)
     guards = "".join(f"{name} = own_work({name})\n" for name in functions(answer.source))
     test.source = test.source.replace(
-        HIDDEN, f"{HIDDEN}from fsaes.course import own_work\n{guards}"
+        HIDDEN, f"{HIDDEN}from fsaes.course import own_work\n{guards}", 1
     )
     return test
 
@@ -65,25 +75,26 @@ def worksheet(lesson: NotebookNode, name: str) -> NotebookNode:
     prose: list[str] = []
     answer = None
     for cell in lesson.cells:
-        if role(cell) == "answer":
-            cells += [new_markdown_cell(task(prose), id=f"task-{len(cells)}"), cell]
-            answer = cell
+        if role(cell) in ["answer", "written"]:
+            cells += [new_markdown_cell(task(prose, cell), id=f"task-{len(cells)}"), cell]
+            answer = cell if role(cell) == "answer" else answer
         elif role(cell) == "test":
             cells.append(guarded(cell, answer) if answer else cell)
         elif "assignment" in cell.metadata.get("tags", []):
             cells.append(cell)
         elif cell.cell_type == "markdown":
             prose.append(cell.source)
-    if answer is None or "test" not in map(role, cells):
+    roles = set(map(role, cells))
+    if "written" not in roles and not {"answer", "test"} <= roles:
         raise ValueError(f"{name} has no exercise with a test. See docs/teaching.md for the form.")
 
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    setup = new_code_cell("\n".join([*needed_imports(lesson.cells, code), QUIET]), id=SETUP_ID)
+    setup = new_code_cell("\n".join(needed_imports(lesson.cells, code)), id=SETUP_ID)
     locked = {"grade": False, "solution": False, "locked": True, "task": False, "schema_version": 3}
     setup.metadata["nbgrader"] = locked | {"grade_id": SETUP_ID}
     first_line = lesson.cells[0].source.partition("\n")[0]
     title = first_line.removeprefix("# ") if first_line.startswith("# ") else name
     cells = [new_markdown_cell(INTRODUCTION.format(title=title), id="introduction"), setup, *cells]
     # A student may hand in the whole lesson instead. Its experiments must then not be run.
-    left_out = [cell.id for cell in lesson.cells if cell.cell_type == "code" and cell not in cells]
+    left_out = [cell.id for cell in lesson.cells if cell not in cells]
     return new_notebook(cells=cells, metadata=lesson.metadata | {"fsaes": {"left_out": left_out}})

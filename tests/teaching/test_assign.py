@@ -1,7 +1,9 @@
+import os
 import re
+import shutil
 import subprocess
 import sys
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import nbformat
 import pandas as pd
@@ -11,8 +13,6 @@ from fsaes.cli import main
 from fsaes.course.checks import NOT_OWN_WORK, check, own_work
 from fsaes.teaching.build import solved_notebook
 from fsaes.teaching.catalogue import find_lessons
-from fsaes.teaching.grade import unique_ids
-from fsaes.teaching.students import student
 from fsaes.teaching.worksheet import role, worksheet
 
 ROOT = Path(__file__).parents[2]
@@ -28,6 +28,9 @@ def test_a_worksheet_needs_nothing_but_its_own_cells(source, monkeypatch, recwar
         exec(cell.source, namespace)
     assert not {"fsaes", "plt", "sns", "lesson_data"} & set(namespace)
     assert [role(cell) for cell in code[1:]] == ["answer", "test"] * (len(code) // 2)
+    assert list(map(role, sheet.cells)).count("written") == 1
+    assert sheet.cells[-2].source.startswith("## Written question")
+    assert len(sheet.cells[-1].source.split()) > 25  # its model answer
     assert all("own_work(" in cell.source for cell in code[2::2])
 
 
@@ -48,7 +51,8 @@ def test_nbgrader_itself_grades_and_exports_the_course(tmp_path, capsys):
     assert main(["assign", "03", "04", "--out", str(course)]) == 0
     for release in course.glob("release/*/*"):
         assert not re.search(
-            r"SOLUTION|HIDDEN|own_work|\.fit\(|\.relu\(\) \*\*", release.read_text("utf-8")
+            r"SOLUTION|HIDDEN|PART|own_work|One point|\.fit\(text|\.relu\(\) \*\*",
+            release.read_text("utf-8"),
         )
     name = "03_siamese_losses"
     solved = nbformat.read(course / "source" / name / f"{name}.ipynb", 4)
@@ -56,13 +60,16 @@ def test_nbgrader_itself_grades_and_exports_the_course(tmp_path, capsys):
     for ours, theirs in zip(solved.cells, handed_in.cells, strict=True):
         if role(ours) == "answer" and ours.id != "triplet_loss":
             theirs.source = ours.source
+        if ours.id == "class_loss":
+            noisy = ours.source.replace("    p = ", "    print(1, file=sys.stderr)\n    p = ")
+            theirs.source = f"import sys\n{noisy}"
     handed_in.cells = [cell for cell in handed_in.cells if cell.id != "all_pairs_test"]
     (folder := course / "submitted" / "s1" / name).mkdir(parents=True)
     nbformat.write(handed_in, folder / f"{name}.ipynb")
     for command in [["autograde", name], ["export"]]:
         subprocess.run([sys.executable, "-m", "nbgrader", *command], cwd=course, check=True)
     exported = pd.read_csv(course / "grades.csv").set_index("assignment")
-    assert exported.loc[name, ["score", "max_score"]].tolist() == [7, 9]
+    assert exported.loc[name, ["score", "max_score"]].tolist() == [10, 14]
     assert main(["assign", "04", "--out", str(course)]) == 1
     assert "--overwrite" in capsys.readouterr().err
 
@@ -76,7 +83,9 @@ def test_the_guides_private_exercise_can_be_assigned_and_graded(tmp_path, monkey
     Path("in/s1").mkdir(parents=True)
     Path("in/s1/a.ipynb").write_bytes(Path("course/source/week1/week1.ipynb").read_bytes())
     assert main(["grade", "course", "in"]) == 0
-    assert pd.read_csv("course/results/in/grades.csv").iloc[0, :3].tolist() == ["s1", 2, 2]
+    grades = pd.read_csv("course/results/in/grades.csv", na_filter=False)
+    assert list(grades) == ["student", "adjacent", "why_adjacent", "total", "to_mark", "notes"]
+    assert grades.iloc[0].tolist() == ["s1", 3, "", 3, 1, ""]
 
 
 @pytest.mark.parametrize(
@@ -102,24 +111,57 @@ def test_the_solved_notebooks_have_solutions_and_no_hidden_tests(tmp_path):
     assert not re.search("NotImplementedError|BEGIN |claims =", "".join(solved))
 
 
+OWN_EXERCISE = """# %%
+from fsaes import metrics
+
+# %% {tags}nbgrader={{"grade_id": "kappa", "solution": true}}
+def kappa(human, machine):
+    ### BEGIN SOLUTION
+    return metrics.qwk(human, machine)
+    ### END SOLUTION
+
+# %% nbgrader={{"grade_id": "kappa_test", "points": 2}}
+### BEGIN HIDDEN TESTS
+{test}
+### END HIDDEN TESTS
+"""
+ALLOWED, TRUE = 'tags=["may-use-fsaes"] ', "assert kappa([1, 2], [1, 2]) == 1"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("path", "expected"),
+    ("tags", "test", "message"),
     [
-        ("studentone_1234_56789_03_losses-1.ipynb", "studentone_1234"),
-        ("studentone_LATE_1234_56790_work.ipynb", "studentone_1234"),
-        ("Student Two_881_assignsubmission_file_/work.ipynb", "Student Two_881"),
-        ("Student Two_881_assignsubmission_file_work.ipynb", "Student Two_881"),
-        ("Week_3_s3_attempt_2026-03-02-10-15-00_work.ipynb", "s3"),
-        ("101-202 - Student Four - Mar 2, 2026 1015 AM/work.ipynb", "Student Four"),
-        ("s5/03_losses/03_losses.ipynb", "s5"),
-        ("s6 - 03_losses (2).ipynb", "s6"),
-        ("s.7.ipynb.txt", "s.7"),
+        ("", TRUE, 'give the answer cell tags=["may-use-fsaes"]'),
+        (ALLOWED, TRUE.replace("== 1", "== 0"), "the solution gets 0 of 2 in kappa_test"),
+        (ALLOWED, f"### PART 2: all\n{TRUE}", "must add up to less than its points"),
     ],
+    ids=["calls fsaes", "wrong", "parts"],
 )
-def test_the_student_is_found_in_each_platforms_names(path, expected):
-    assert student(PurePosixPath(path), 0, ["03_losses"]) == expected
-    assert student(PurePosixPath("download", path), 1, ["03_losses"]) == expected
+def test_a_solution_that_fails_its_test_is_refused(tags, test, message, tmp_path, capsys):
+    (tmp_path / "own.py").write_text(OWN_EXERCISE.format(tags=tags, test=test))
+    assert main(["assign", str(tmp_path / "own.py"), "--out", str(tmp_path / "course")]) == 1
+    assert message in capsys.readouterr().err and not (tmp_path / "course").exists()
 
 
-def test_like_names_get_different_folders():
-    assert list(unique_ids(["a b", "A.B", "../*"]).values()) == ["a_b", "A_B_2", "unnamed"]
+@pytest.mark.slow
+def test_an_exercise_may_allow_fsaes_and_the_environment_need_not_be_active(tmp_path):
+    def fsaes(*arguments):
+        command = [sys.executable, "-m", "fsaes", *arguments]
+        bare = os.environ | {"PATH": os.defpath}
+        return subprocess.run(command, cwd=tmp_path, env=bare, capture_output=True, text=True)
+
+    (tmp_path / "own.py").write_text(OWN_EXERCISE.format(tags=ALLOWED, test=TRUE))
+    assert fsaes("assign", "own.py", "--out", "course").returncode == 0
+    release = tmp_path / "course" / "release" / "own" / "own.ipynb"
+    assert "may call `fsaes`" in release.read_text("utf-8")
+    shutil.copytree(tmp_path / "course" / "source", tmp_path / "in")
+    assert fsaes("grade", "course", "in").returncode == 0
+    assert pd.read_csv(tmp_path / "course/results/in/grades.csv")["total"].item() == 2
+
+    # nbgrader refuses new exercises once it has graded some. Its reason shows, and nothing is lost.
+    files = {path: path.read_bytes() for path in tmp_path.glob("course/*/own/own.ipynb")}
+    (tmp_path / "own.py").write_text((tmp_path / "own.py").read_text().replace("kappa", "other"))
+    refused = fsaes("assign", "own.py", "--out", "course", "--overwrite")
+    assert refused.returncode == 1 and "there are submissions" in refused.stderr
+    assert len(files) == 2 and files == {path: path.read_bytes() for path in files}

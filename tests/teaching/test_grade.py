@@ -1,7 +1,8 @@
-"""Thirty submissions of lesson 02, graded in one run."""
+"""`fsaes grade` from end to end: one mixed download, stopped once, and then marked by hand."""
 
-import json
-from copy import deepcopy
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -9,159 +10,201 @@ import nbformat
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from submitting import NAME, POINTS, QUESTION, RIGHT, as_file, cells_with, code
 
 from fsaes.cli import main
-from fsaes.teaching.build import answer_key, solved_notebook
+from fsaes.teaching.grading import gradebook
 
 pytestmark = pytest.mark.slow
 
-NAME = "02_agreement_and_baselines"
-LESSON = answer_key(solved_notebook(Path(__file__).parents[2] / f"notebooks/source/{NAME}.py"))
-SOURCE = {cell.id: cell.source for cell in LESSON.cells}
-POINTS = {"confusion_matrix": 1, "macro_f1": 1, "qwk": 3, "paired_gain": 2}
-RIGHT = {name: SOURCE[name] for name in POINTS}
-ALL, NONE = set(POINTS), set()
-NO_QWK = ALL - {"qwk"}
-
-BORROWED = """def qwk(counts, scale):
-    from fsaes import metrics
-    human, machine = np.repeat(np.indices(counts.shape).reshape(2, -1), counts.ravel(), axis=1)
-    return metrics.qwk(scale[human], scale[machine])"""
-CONSTANT = {"macro_f1": "def macro_f1(counts): return 2 / 9"}
-DEAF_LOOP = """def paired_gain(ours, baseline):
-    import signal
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    while True:
-        pass"""
+STORED = Path(__file__).with_name("stored") / "course_1"
+SCRIPT = "<script>alert(1)</script>"
+ESSAY = f'=Far misses, "quoted",\n{SCRIPT}'
+TOTALS = {"007": 7, "=other": 0, "crashes": 4, "html": 4, "module": 7, "pdf": 0, "torn": 0,
+          "twice": 7, "Élève 9_77": 7}  # fmt: skip
 
 
-def qwk(body):
-    return {"qwk": f"def qwk(counts, scale):\n    {body}"}
+def notebook(**answers):
+    return as_file(cells_with(RIGHT | answers))
 
 
-def code(source):
-    return {"cell_type": "code", "metadata": {}, "source": source, "outputs": []}
+def grades(results):
+    table = pd.read_csv(results / "grades.csv", na_filter=False, dtype=str)
+    return table.set_index(table.pop("student").str.removeprefix("'"))
 
 
-def rewrite(cell_id, **changes):
-    return lambda cells: [cell | changes if cell["id"] == cell_id else cell for cell in cells]
-
-
-def without(cell_id):
-    return lambda cells: [cell for cell in cells if cell["id"] != cell_id]
-
-
-def more_points(cells):
-    for cell in cells:
-        cell["metadata"].get("nbgrader", {})["points"] = 100
-    return cells
-
-
-# For each student: changes to the right answers, a change to the cells, what earns points, and
-# words of the feedback.
-CASES = {
-    "right": ({}, None, ALL, "✓ Right"),
-    "blank": (None, None, NONE, "Not tried."),
-    "slip": ({"qwk": RIGHT["qwk"].replace(" / counts.sum()", "")}, None, NO_QWK, "Divide it by n"),
-    "half": ({"qwk": "", "macro_f1": ""}, None, NO_QWK - {"macro_f1"}, "Not tried."),
-    "loop": (qwk("while True: pass"), None, NO_QWK, "loop that never ends"),
-    "noisyloop": (qwk("while True: print('x')"), None, NO_QWK, "loop that never ends"),
-    "deafloop": ({"paired_gain": DEAF_LOOP}, None, NONE, "could not be run"),
-    "syntax": (qwk("return (1"), None, NO_QWK, "SyntaxError"),
-    "constant": (CONSTANT, None, ALL - {"macro_f1"}, "fails a hidden test"),
-    "borrowed": ({"qwk": BORROWED}, None, NO_QWK, "calls fsaes"),
-    "asks": (qwk("return input()"), None, NO_QWK, "StdinNotImplementedError"),
-    "exits": (qwk("import sys; sys.exit()"), None, NO_QWK, "SystemExit"),
-    "crashes": (qwk("import os; os._exit(1)"), None, NONE, "could not be run"),
-    "html": (qwk("print('<script>alert(1)</script>')"), None, NO_QWK, "<script>alert(1)"),
-    "warns": ({"qwk": RIGHT["qwk"].replace("    cost", "    np.log(0)\n    cost")}, None, ALL, "✓"),
-    "deletedtest": (qwk("return 1"), without("qwk_test"), NO_QWK, "should give"),
-    "deletedtestright": ({}, without("qwk_test"), ALL, "✓"),
-    "editedtest": (qwk("return 1"), rewrite("qwk_test", source="pass"), NO_QWK, "should give"),
-    "morepoints": ({}, more_points, ALL, "7 of 7 points"),
-    "nosetup": ({}, without("setup"), ALL, "✓"),
-    "nometa": ({}, lambda cells: [code(c["source"]) for c in cells if "outputs" in c], ALL, "✓"),
-    "newcell": ({}, lambda cells: [*without("qwk")(cells), code(RIGHT["qwk"])], ALL, "✓"),
-    "helper": (
-        qwk("return mine(counts, scale)"),
-        lambda cells: [code(RIGHT["qwk"].replace("def qwk", "def mine")), *cells],
-        ALL,
-        "✓",
-    ),
-    "wholelesson": ({}, lambda _: LESSON.cells, ALL, "✓"),
-}  # fmt: skip
-OTHERS = {
-    "renamed": ALL,
-    "twice": ALL,
-    "Élève 9_77": ALL,
-    "pdf": NONE,
-    "torn": NONE,
-    "=other": NONE,
-}
+def page(results, id):
+    return BeautifulSoup((results / "feedback" / f"{id}.html").read_text("utf-8"), "html.parser")
 
 
 @pytest.fixture(scope="module")
-def results(tmp_path_factory):
+def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("grading")
     assert main(["assign", "01", "02", "--out", str(folder / "course")]) == 0
-    release = nbformat.read(folder / "course" / "release" / NAME / f"{NAME}.ipynb", 4)
-
-    def notebook(answers, change=None):
-        book = deepcopy(release)
-        for cell in book.cells if answers is not None else []:
-            cell.source = (RIGHT | answers).get(cell.id, cell.source)
-        return json.dumps(book | {"cells": (change or list)(book.cells)})
-
-    files = {f"{who}/{NAME}.ipynb": notebook(*case[:2]) for who, case in CASES.items()} | {
-        "renamed/Untitled (3).ipynb.txt": notebook({}),
-        "twice/draft.ipynb": notebook({}),
-        "twice/empty.ipynb": notebook(None),
-        "Élève 9_77_assignsubmission_file_/mine.ipynb": notebook({}),
+    greedy = cells_with(RIGHT | {QUESTION: "Near misses."})
+    for cell in greedy:
+        cell["metadata"].get("nbgrader", {})["points"] = 100
+    files = {
+        "007/Untitled (3).ipynb.txt": as_file(greedy),
+        "crashes/a.ipynb": notebook(qwk="import os; os._exit(1)", **{QUESTION: ESSAY}),
+        "html/a.ipynb": notebook(qwk=f"def qwk(counts, scale): print({SCRIPT!r})"),
+        "module/a.ipynb": notebook(qwk="from mine import qwk"),
+        "module/mine.py": f"import numpy as np\n{RIGHT['qwk']}",
+        "twice/draft.ipynb": notebook(),
+        "twice/empty.ipynb": as_file(cells_with({})),
+        "Élève 9_77_assignsubmission_file_/mine.ipynb": notebook(),
         "pdf/work.pdf": "%PDF-1.4",
-        "torn/work.ipynb": notebook({})[:500],
-        "=other/work.ipynb": json.dumps({"cells": [code("print(1)")]}),
+        "torn/work.ipynb": notebook()[:500],
+        "=other/work.ipynb": as_file([code("print(1)")]),
         "__MACOSX/right/._a.ipynb": "",
     }
     with ZipFile(folder / "week2.zip", "w") as archive:
         for name, content in files.items():
             archive.writestr(f"download/{name}", content)
-    assert main(["grade", str(folder / "course"), str(folder / "week2.zip")]) == 0
-    return folder / "course" / "results" / "week2"
+
+    real, runs = gradebook.nbgrader, []
+
+    def stopping_once(*arguments):
+        runs.append(arguments[3])
+        if len(runs) == 3:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    command = ["grade", str(folder / "course"), str(folder / "week2.zip")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(gradebook, "nbgrader", stopping_once)
+        assert [main(command), main(command)] == [130, 0]
+    assert len(runs) == len(set(runs)) + 1 == 7  # only the one that was stopped ran twice
+    return folder
 
 
 @pytest.fixture
-def grades(results):
-    table = pd.read_csv(results / "grades.csv", na_filter=False)
-    return table.set_index(table.pop("student").str.removeprefix("'"))
+def folder(graded, tmp_path, monkeypatch):
+    shutil.copytree(graded, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return Path("course/results/week2")
 
 
-def test_each_student_has_a_row_and_a_page(results, grades):
-    assert len(grades) == len(list((results / "feedback").iterdir())) == 30
-    assert list(grades) == [*POINTS, "total", "notes"]
-    assert "'=other" in (results / "grades.csv").read_text(encoding="utf-8")
+def test_each_student_has_a_row_and_a_page(folder):
+    table = grades(folder)
+    assert table["total"].astype(int).to_dict() == TOTALS
+    assert len(list((folder / "feedback").iterdir())) == len(TOTALS)
+    assert list(table) == [*POINTS, QUESTION, "total", "to_mark", "notes"]
+    assert "'=other" in (folder / "grades.csv").read_text(encoding="utf-8")
+    for id in ["html", "crashes"]:
+        assert SCRIPT in page(folder, id).get_text() and not page(folder, id)("script")
+
+
+def test_the_instructor_is_told_what_needs_a_person(folder):
+    noted = grades(folder)["notes"].replace("", None).dropna()
+    assert set(noted.index) == {"crashes", "twice", "pdf", "torn", "=other"}
+    assert "/work.pdf'" in noted["pdf"] and "/draft.ipynb' was graded" in noted["twice"]
+
+
+def test_earlier_results_are_replaced_only_when_asked(folder, capsys):
+    assert main(["grade", "course", "week2.zip"]) == 1
+    assert "--overwrite" in capsys.readouterr().err
+
+
+def test_written_answers_wait_for_a_person_in_the_table_and_the_gradebook(folder):
+    table = grades(folder)[[QUESTION, "to_mark"]]
+    assert table.loc[["007", "html"]].to_numpy().tolist() == [["", "2"], ["0", "0"]]
+    assert "7 of 9 points, with 2 still to mark" in page(folder, "007").get_text()
+    answers = pd.read_csv(folder / "written.csv", na_filter=False, dtype=str)
+    assert list(answers) == ["student", "question", "text", "score"]
+    assert answers.to_numpy().tolist() == [
+        ["007", QUESTION, "Near misses.", ""], ["crashes", QUESTION, f"'{ESSAY}", ""]
+    ]  # fmt: skip
+    copy = nbformat.read(f"course/autograded/crashes/{NAME}/{NAME}.ipynb", 4)
+    assert [cell.source for cell in copy.cells if cell.id == QUESTION] == [ESSAY]
+    with gradebook.open_gradebook(Path("course")) as book:
+        assert book.find_grade(QUESTION, NAME, NAME, "007").needs_manual_grade
+
+
+def test_marks_come_back_from_a_spreadsheet_and_from_formgraders_gradebook(folder, monkeypatch):
+    monkeypatch.setattr(gradebook, "nbgrader", lambda *_: pytest.fail("nothing need run again"))
+    with gradebook.open_gradebook(Path("course")) as book:
+        book.find_grade(QUESTION, NAME, NAME, "crashes").manual_score = 0.5
+        book.find_comment(QUESTION, NAME, NAME, "crashes").manual_comment = "Say why."
+        book.db.commit()
+    Path("marks.csv").write_text(f"student;question;score\n7;{QUESTION};1,5\ncrashes;{QUESTION};\n")
+    Path("roster.csv").write_text("Username,Last Name\nabsent,A\n007,B\n")
+    assert main(["grade", "course", "week2.zip", "--marks=marks.csv", "--roster=roster.csv"]) == 0
+    table = grades(folder)
+    shown = table.loc[["007", "crashes", ""], ["Username", QUESTION, "total", "to_mark"]]
+    assert shown.to_numpy().tolist() == [
+        ["007", "1.5", "8.5", "0"], ["", "0.5", "4.5", "0"], ["absent", "", "", ""]
+    ]  # fmt: skip
+    assert "Say why." in page(folder, "crashes").get_text()
 
 
 @pytest.mark.parametrize(
-    ("who", "earned"), [*((k, v[2]) for k, v in CASES.items()), *OTHERS.items()]
+    ("rows", "message"),
+    [
+        (f"007,{QUESTION},3", "row 3: '3' is not from 0 to 2"),
+        (f"007,{QUESTION},good", "'good' is not from"),
+        (f"nobody,{QUESTION},1", "have no 'same_accuracy' of 'nobody'"),
+        ("007,qwk,1", "have no 'qwk'"),
+        (f"crashes,{QUESTION},2", "another score"),
+    ],
 )
-def test_the_points(grades, who, earned):
-    expected = {name: points * (name in earned) for name, points in POINTS.items()}
-    assert grades.loc[who].drop("notes").to_dict() == expected | {"total": sum(expected.values())}
+def test_one_wrong_mark_refuses_the_file(rows, message, folder, capsys):
+    Path("marks.csv").write_text(f"student,question,score\ncrashes,{QUESTION},1\n{rows}\n")
+    assert main(["grade", "course", "week2.zip", "--marks", "marks.csv"]) == 1
+    assert message in capsys.readouterr().err
+    with gradebook.open_gradebook(Path("course")) as book:
+        assert book.find_grade(QUESTION, NAME, NAME, "crashes").manual_score is None
 
 
-@pytest.mark.parametrize("who", CASES)
-def test_the_feedback_says_why_and_shows_no_hidden_test(results, who):
-    page = BeautifulSoup((results / "feedback" / f"{who}.html").read_text("utf-8"), "html.parser")
-    assert CASES[who][3] in page.get_text()
-    assert not page("script") and "217 / 321" not in page.get_text()
+def test_marks_typed_into_the_table_are_never_written_over(folder, capsys):
+    typed = (folder / "written.csv").read_text("utf-8").replace("Near misses.,", "Near misses.,2")
+    (folder / "written.csv").write_text(typed, encoding="utf-8")
+    Path("none.csv").write_text("student,question,score\n")
+    assert main(["grade", "course", "week2.zip", "--marks", "none.csv"]) == 0
+    assert "written_1.csv" in capsys.readouterr().out
+    assert (folder / "written_1.csv").read_text("utf-8") == typed
 
 
-def test_the_instructor_is_told_what_needs_a_person(grades):
-    noted = grades["notes"][grades["notes"] != ""]
-    assert set(noted.index) == {"crashes", "deafloop", "twice", "pdf", "torn", "=other"}
-    assert "'work.pdf'" in noted["pdf"] and "'draft.ipynb' was graded" in noted["twice"]
+def test_a_resubmission_needs_a_new_mark_and_outlasts_the_first_download(folder, capsys):
+    Path("marks.csv").write_text(f"student,question,text,score\n007,{QUESTION},Near misses.,2\n")
+    marking = ["grade", "course", "week2.zip", "--marks", "marks.csv"]
+    Path("late/007").mkdir(parents=True)
+    Path("late/007/a.ipynb").write_text(notebook(qwk="", **{QUESTION: "Far."}), encoding="utf-8")
+    assert [main(marking), main(["grade", "course", "late"]), main(marking)] == [0, 0, 0]
+    late, first = (grades(results).loc["007"] for results in [folder.with_name("late"), folder])
+    assert "Your 2 for same_accuracy was for another version" in late["notes"]
+    assert "later notebook from 'late' counts" in first["notes"]
+    assert [(row["total"], row["to_mark"]) for row in [late, first]] == [("4", "2")] * 2
+    assert "is for another text" in capsys.readouterr().out
 
 
-def test_earlier_results_are_replaced_only_when_asked(results, capsys):
-    assert main(["grade", str(results.parents[1]), str(results.parents[2] / "week2.zip")]) == 1
-    assert "--overwrite" in capsys.readouterr().err
+def test_a_failure_of_nbgrader_shows_its_cause_and_gives_no_zero(folder):
+    with Path("course/nbgrader_config.py").open("a") as config:
+        config.write("c.CourseDirectory.submitted_directory = 'elsewhere'\n")
+    Path("late/s9").mkdir(parents=True)
+    Path("late/s9/a.ipynb").write_text(notebook(), encoding="utf-8")
+    assert main(["grade", "course", "late"]) == 0
+    row = grades(Path("course/results/late")).loc["s9"]
+    assert (row["qwk"], row["to_mark"]) == ("", "7") and "No notebooks were matched" in row["notes"]
+
+
+def test_a_course_folder_of_the_first_release_grades_and_keeps_its_manual_marks(tmp_path):
+    course = shutil.copytree(STORED, tmp_path / "course")
+    with closing(sqlite3.connect(course / "gradebook.db")) as book:
+        book.executescript((STORED / "gradebook.sql").read_text("utf-8"))
+    work = (STORED / "handed_in.ipynb").read_text("utf-8")
+    noisy = notebook(
+        qwk=RIGHT["qwk"].replace("    cost =", "    import logging; logging.error(1); cost =")
+    )
+    for id, content in {"100": noisy, "101": work}.items():
+        (own := tmp_path / "in" / f"{id}-202 - Student Four - Mar 2, 2026 1015 AM").mkdir(
+            parents=True
+        )
+        (own / "work.ipynb").write_text(
+            content.replace("gains", "d") if id == "100" else content, "utf-8"
+        )
+    assert main(["grade", str(course), str(tmp_path / "in")]) == 0
+    table = grades(course / "results" / "in")[["qwk", "total", "notes"]]
+    assert table.T.to_dict("list") == {
+        "Student Four_100": ["3", "7", ""], "Student Four_101": ["1.5", "5.5", ""]
+    }  # fmt: skip

@@ -8,9 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from nbformat import NotebookNode
 
 from fsaes.course.checks import NOT_OWN_WORK
+from fsaes.teaching.grading.running import DIED
+from fsaes.teaching.grading.testing import of_kind, timed_out
 
 TEMPLATES = Environment(
-    loader=PackageLoader("fsaes.teaching", "."), autoescape=True, undefined=StrictUndefined
+    loader=PackageLoader("fsaes.teaching.grading", "."), autoescape=True, undefined=StrictUndefined
 )
 COLOURS = re.compile(r"\x1b\[[\d;]*m")
 LONGEST = 1500  # characters of output: a loop may have printed without end
@@ -19,15 +21,29 @@ LONGEST = 1500  # characters of output: a loop may have printed without end
 @dataclass
 class Outcome:
     assignment: str
-    exercise: str
+    grade_id: str
     out_of: float
-    points: float = 0.0
+    is_written: bool
+    points: float | None = 0.0  # None while a person has still to mark it
     answer: str = ""
     said: str = "Nothing was handed in for this exercise."
+    comment: str | None = None
+
+    @property
+    def exercise(self) -> str:
+        return self.grade_id.removesuffix("_test")
+
+
+def points_so_far(outcomes: list[Outcome]) -> float:
+    return sum(outcome.points or 0 for outcome in outcomes)
+
+
+def still_to_mark(outcomes: list[Outcome]) -> float:
+    return sum(outcome.out_of for outcome in outcomes if outcome.points is None)
 
 
 def errors(cell: NotebookNode) -> list[NotebookNode]:
-    return [output for output in cell.get("outputs", []) if output.output_type == "error"]
+    return of_kind("error", cell.get("outputs", []))
 
 
 def explanation(answer: NotebookNode, test: NotebookNode) -> str:
@@ -36,7 +52,9 @@ def explanation(answer: NotebookNode, test: NotebookNode) -> str:
     failures = errors(test)
     if not failures:
         return printed
-    if {"CellTimeoutError", "KeyboardInterrupt"} & {e.ename for e in failures + errors(answer)}:
+    if any(error.ename == DIED for error in failures + errors(answer)):
+        return "It could not be run to its end: it stopped Python, or hung it."
+    if timed_out(failures + errors(answer)):
         return "It ran too long, and was stopped. Is there a loop that never ends?"
     if own := errors(answer):
         return f"Your cell raised {own[0].ename}: {COLOURS.sub('', own[0].evalue)[:LONGEST]}"
@@ -46,13 +64,17 @@ def explanation(answer: NotebookNode, test: NotebookNode) -> str:
         return NOT_OWN_WORK
     if "✗" in printed:
         return printed
-    if failures[0].ename == "NameError":
-        return f"NameError: {failures[0].evalue}"
+    if missing := re.match(r"name '\w+' is not defined", failures[0].evalue):
+        return f"NameError: {missing[0]}"
     return f"{printed}\nBut it fails a hidden test, on other input.".strip()
 
 
 def write_feedback(student: str, outcomes: list[Outcome], notes: list[str], path: Path) -> None:
     page = TEMPLATES.get_template("feedback.html").render(
-        student=student, outcomes=outcomes, notes=notes
+        student=student,
+        outcomes=outcomes,
+        notes=notes,
+        total=points_so_far(outcomes),
+        to_mark=still_to_mark(outcomes),
     )
     path.write_text(page, encoding="utf-8", errors="replace")
