@@ -8,9 +8,9 @@ from tqdm.auto import tqdm
 from fsaes.classroom.files import write_sheet
 from fsaes.classroom.files.sheet import Sheet
 from fsaes.teaching.grading import gradebook, written
+from fsaes.teaching.grading.assignment import Assignment
 from fsaes.teaching.grading.feedback import Outcome, points_so_far, still_to_mark, write_feedback
 from fsaes.teaching.grading.outcomes import blank_outcomes, grade_assignment
-from fsaes.teaching.grading.program import Assignment
 from fsaes.teaching.grading.roster import Roster
 from fsaes.teaching.grading.students import Student
 from fsaes.teaching.grading.submissions import File, Submission, collect

@@ -21,9 +21,10 @@ from traitlets.config import Config
 
 from fsaes.teaching.assign import CONFIG
 from fsaes.teaching.build import student_notebook
+from fsaes.teaching.grading.assignment import Assignment
 from fsaes.teaching.grading.cells import read_cells
 from fsaes.teaching.grading.outcomes import blank_outcomes, describe, lost_work
-from fsaes.teaching.grading.program import Assignment
+from fsaes.teaching.grading.program import graded_notebook
 from fsaes.teaching.grading.running import Run
 from fsaes.teaching.worksheet import grade_id
 
@@ -39,7 +40,10 @@ def grade(tmp_path):
         full, cells = full or sheet(number), read_cells(as_file(cells).encode())
         write(student_notebook(full), tmp_path / "work.ipynb")
         assignment = Assignment(tmp_path / "work.ipynb")
-        program, tests = assignment.program(cells), {cell.id: cell.source for cell in full.cells}
+        program, tests = (
+            graded_notebook(assignment, cells),
+            {cell.id: cell.source for cell in full.cells},
+        )
         for cell in program.cells:  # as nbgrader puts the hidden tests back
             cell.source = tests[cell.id] if cell.id.endswith("_test") else cell.source
         settings = Config()
@@ -109,7 +113,7 @@ CASES = {
     "right": ({}, list, ALL, "✓ Right", ""),
     "blank": ({}, lambda _: cells_with({}), NONE, "Not tried.", ""),
     "slip": ({"qwk": RIGHT["qwk"].replace(" / counts.sum()", "")}, list, NO_QWK, "by n", ""),
-    "emptied": ({"qwk": ""}, list, NO_QWK, "'qwk' is not defined", "qwk uses 'qwk'"),
+    "emptied": ({"qwk": ""}, list, NO_QWK, "Not tried.", ""),
     "loop": (qwk("while True: print('x')"), list, NO_QWK, "loop that never ends", ""),
     "deaf loop": (qwk(DEAF_LOOP), list, NO_QWK, "could not be run", "stopped or hung"),
     "crash": (qwk("import os; os._exit(1)"), list, NO_QWK, "could not be run", "stopped or hung"),

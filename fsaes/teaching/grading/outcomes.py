@@ -9,9 +9,10 @@ from nbformat import NotebookNode
 from nbgrader.api import MissingEntry
 
 from fsaes.teaching.grading import gradebook
+from fsaes.teaching.grading.assignment import Assignment, answer_names
 from fsaes.teaching.grading.cells import defined
 from fsaes.teaching.grading.feedback import Outcome, errors, explanation
-from fsaes.teaching.grading.program import Assignment, answer_names
+from fsaes.teaching.grading.program import graded_notebook
 from fsaes.teaching.grading.running import DIED
 from fsaes.teaching.grading.submissions import Submission
 from fsaes.teaching.grading.testing import timed_out
@@ -34,10 +35,8 @@ def grade_assignment(
     if name not in submission.notebooks:
         return outcomes, [f"No notebook for {name}."]
     file, notes = submission.choose(assignment)
-    own, submitted = (
-        assignment.program(file.cells),
-        gradebook.notebook_path(course, "submitted", id, name),
-    )
+    own = graded_notebook(assignment, file.cells)
+    submitted = gradebook.notebook_path(course, "submitted", id, name)
     program, versions = gradebook.latest_version(submitted, own, download)
     notes += versions + outdated_marks(course, id, submitted, program)
 

@@ -3,191 +3,83 @@
 import re
 from collections.abc import Iterator
 from copy import deepcopy
-from functools import cache
-from itertools import takewhile
-from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from fsaes.teaching.build import cell_id
-from fsaes.teaching.grading.cells import Cell, defined, definitions, is_prose, statements, used
-from fsaes.teaching.worksheet import SETUP_ID, functions, grade_id, role
+from fsaes.teaching.grading.assignment import Assignment, answer_names, is_blank, same_text
+from fsaes.teaching.grading.cells import Cell, defined, definitions, statements
+from fsaes.teaching.worksheet import SETUP_ID, grade_id, role
 
-LESSONS_OWN = re.compile("[0-9a-f]{12}")  # the form of `cell_id`, in any version of a lesson
 INSTALLS = re.compile(r"^( *)(?=([!%].*)?\b(pip3?|conda|mamba) +install\b)", re.MULTILINE)
 
 
-def same_text(a: str, b: str) -> bool:
-    return a.split() == b.split()
+def graded_notebook(assignment: Assignment, cells: list[Cell]) -> NotebookNode:
+    """Return the notebook to grade. Each cell that nbgrader knows is in it exactly once."""
+    present = [assignment.original(cell) for cell in cells]
+    given = [cell for cell in assignment.cells if cell.cell_type == "code" and not role(cell)]
+    program = [deepcopy(c) for c in given if c not in present or grade_id(c) == SETUP_ID]
+    for cell, ours in zip(cells, present, strict=True):
+        for new in stand_ins(assignment, cells, cell, ours):
+            if not grade_id(new) or grade_id(new) not in map(grade_id, program):
+                program.append(new)
+            elif role(new) == "answer":  # a copy of its cell, or the second half of it
+                program.append(new_code_cell(new.source))
+    for graded in assignment.graded:
+        if grade_id(graded) not in map(grade_id, program):
+            program.insert(
+                place_for(assignment, graded, program), restored(assignment, cells, graded)
+            )
+    for number, new in enumerate(program):
+        new.id = grade_id(new) or f"cell-{number}"
+    metadata = {"kernelspec": assignment.notebook.metadata.kernelspec, "fsaes": {"filled_in": True}}
+    return new_notebook(cells=program, metadata=metadata)
 
 
-def is_blank(cell: Cell, answer: NotebookNode) -> bool:
-    return not cell.source.strip() or statements(cell.source) == statements(answer.source)
-
-
-def answer_names(answer: NotebookNode) -> list[str]:
-    return functions(answer.source) or [grade_id(answer)]
-
-
-class Assignment:
-    """A released notebook, against which a student's cells are read."""
-
-    def __init__(self, release: Path) -> None:
-        self.name, self.notebook = release.stem, nbformat.read(release, as_version=4)
-        self.cells = self.notebook.cells
-        self.left_out = self.notebook.metadata.get("fsaes", {}).get("left_out", [])
-        self.graded = [cell for cell in self.cells if role(cell) in ["test", "written"]]
-        self.questions = [cell for cell in self.cells if role(cell) == "written"]
-        self.answers = [cell for cell in self.cells if role(cell) == "answer"]
-        self.original = cache(self.find_original)
-
-    def answer_for(self, test: NotebookNode) -> NotebookNode:
-        before = self.cells[: self.cells.index(test)]
-        return next((cell for cell in reversed(before) if role(cell) == "answer"), test)
-
-    def find_original(self, cell: Cell) -> NotebookNode | None:
-        """Return the released cell that this one started as, if any."""
-        by_name = (c for c in self.cells if {cell.id, cell.grade_id} & {c.id, grade_id(c)})
-        # Every blank for a written answer reads the same, so its text tells nothing.
-        by_text = (
-            c for c in self.cells if same_text(c.source, cell.source) and role(c) != "written"
-        )
-        return next(by_name, None) or next(by_text, None)
-
-    def is_experiment(self, cell: Cell) -> bool:
-        """Return whether a cell is one of the whole lesson's own, which the assignment left out."""
-        is_lessons = LESSONS_OWN.fullmatch(cell.id) or cell_id(cell.source) in self.left_out
-        return bool(is_lessons) and self.original(cell) is None
-
-    def tries(self, cells: list[Cell], answer: NotebookNode) -> list[Cell]:
-        """Return the code cells that hold an attempt at an exercise."""
-        names = set(answer_names(answer))
-        return [
-            cell
-            for cell in cells
-            if cell.is_code and not is_blank(cell, answer)
-            if self.original(cell) is answer or names & defined(cell.source)
-        ]
-
-    def likeness(self, cells: list[Cell]) -> float:
-        """Return the share of the assignment's exercises that a notebook has, solved or not."""
-        asked = self.answers + self.questions
-        present = [ours for cell in cells if (ours := self.original(cell))]
-        found = [cell for cell in asked if cell in present or self.tries(cells, cell)]
-        return len(found) / len(asked)
-
-    def n_answered(self, cells: list[Cell]) -> int:
-        written = [self.written(cells, question) for question in self.questions]
-        return sum(map(bool, [*written, *(self.tries(cells, cell) for cell in self.answers)]))
-
-    def written(self, cells: list[Cell], question: NotebookNode) -> list[Cell]:
-        """Return a written answer: its own cell, and any text that the student put around it."""
-        own = [self.cells[self.cells.index(question) - 1], question]  # its wording, and its blank
-        start = next((at for at, c in enumerate(cells) if self.original(c) in own), len(cells))
-
-        def belongs(cell: Cell) -> bool:
-            ours = self.original(cell)
-            return ours in own if ours else not self.is_experiment(cell)
-
-        # In a whole lesson, the answer may have been typed under the question's own words.
-        above = cells[:start][-1:] if start < len(cells) else []
-        edited = [c for c in above if LESSONS_OWN.fullmatch(c.id) and c.id != cell_id(c.source)]
-        return [
-            cell
-            for cell in [*edited, *takewhile(belongs, cells[start:])]
-            if cell.source.strip() and not any(same_text(cell.source, c.source) for c in own)
-            if not cell.is_code or self.original(cell) is question or is_prose(cell.source)
-        ]
-
-    def not_run(self, cells: list[Cell], graded: NotebookNode) -> str:
-        """Say why a student's work on a test or a question may not have been graded."""
-        own = [cell for cell in cells if not (self.original(cell) or self.is_experiment(cell))]
-        if role(graded) == "written":
-            if self.written(cells, graded):
-                return ""
-            if {c.source.strip() for c in own if not c.is_code} - {"", graded.source}:
-                return f"{grade_id(graded)} is unanswered, but there is text in another place."
-            is_missing = graded not in map(self.original, cells)
-            return f"The notebook lacks the question {grade_id(graded)}." if is_missing else ""
-
-        answer = self.answer_for(graded)
-        name, start = grade_id(answer), rf"(def|class) +({'|'.join(answer_names(answer))})\b"
-        for cell in cells:
-            if any(same_text(cell.source, ours.source) for ours in self.cells):
-                continue
-            if not cell.is_code and re.search(rf"^[\s>`]*{start}", cell.source, re.MULTILINE):
-                return f"An answer to {name} is in a text cell, so it was not run."
-            is_live = defined(cell.source) & set(answer_names(answer))
-            if not is_live and re.search(rf"^\s*#[\s#]*{start}", cell.source, re.MULTILINE):
-                return f"An answer to {name} is commented out, so it was not run."
-        theirs = {n for cell in cells if cell.is_code for n in functions(cell.source)}
-        for test in (cell for cell in cells if self.original(cell) is graded):
-            if other := theirs & used(test.source) - used(graded.source) - defined(test.source):
-                return f"The check of {name} was changed to use {min(other)}, which was not graded."
-        return ""
-
-    def program(self, cells: list[Cell]) -> NotebookNode:
-        """Return the notebook to grade. Each cell that nbgrader knows is in it exactly once."""
-        present = [self.original(cell) for cell in cells]
-        given = [cell for cell in self.cells if cell.cell_type == "code" and not role(cell)]
-        program = [deepcopy(c) for c in given if c not in present or grade_id(c) == SETUP_ID]
-        for cell, ours in zip(cells, present, strict=True):
-            for new in self.stand_ins(cells, cell, ours):
-                if not grade_id(new) or grade_id(new) not in map(grade_id, program):
-                    program.append(new)
-                elif role(new) == "answer":  # a copy of its cell, or the second half of it
-                    program.append(new_code_cell(new.source))
-        for graded in self.graded:
-            if grade_id(graded) not in map(grade_id, program):
-                program.insert(self.place_for(graded, program), self.restored(cells, graded))
-        for number, new in enumerate(program):
-            new.id = grade_id(new) or f"cell-{number}"
-        metadata = {"kernelspec": self.notebook.metadata.kernelspec, "fsaes": {"filled_in": True}}
-        return new_notebook(cells=program, metadata=metadata)
-
-    def stand_ins(
-        self, cells: list[Cell], cell: Cell, ours: NotebookNode | None
-    ) -> Iterator[NotebookNode]:
-        """Yield what takes the place of one of the student's cells."""
-        source = INSTALLS.sub(r"\1pass  # ", cell.source)  # not into the instructor's Python
-        if ours is None and self.is_experiment(cell) and cell.is_code:
-            yield from map(new_code_cell, definitions(source))
-        elif any(cell in self.written(cells, q) for q in self.questions if q is not ours):
-            return  # it goes into that question's own cell
-        elif ours is None or not grade_id(ours):
-            yield new_code_cell(source) if cell.is_code else new_markdown_cell(source)
-        elif role(ours) == "answer":
-            if cell.is_code and not is_blank(cell, ours):
-                yield self.with_source(ours, source)
-            elif not self.tries(cells, ours):  # a blank must not undo an answer
-                yield deepcopy(ours)
-        elif role(ours) == "test":
-            added = (line for line in statements(source) if line not in statements(ours.source))
-            yield from (new_code_cell(line) for line in added if not line.startswith("check("))
+def stand_ins(
+    assignment: Assignment, cells: list[Cell], cell: Cell, ours: NotebookNode | None
+) -> Iterator[NotebookNode]:
+    """Yield what takes the place of one of the student's cells."""
+    source = INSTALLS.sub(r"\1pass  # ", cell.source)  # not into the instructor's Python
+    if ours is None and assignment.is_experiment(cell) and cell.is_code:
+        yield from map(new_code_cell, definitions(source))
+    elif any(cell in assignment.written(cells, q) for q in assignment.questions if q is not ours):
+        return  # it goes into that question's own cell
+    elif ours is None or not grade_id(ours):
+        yield new_code_cell(source) if cell.is_code else new_markdown_cell(source)
+    elif role(ours) == "answer":
+        if cell.is_code and not is_blank(cell, ours):
+            yield with_source(ours, source)
+        elif not assignment.tries(cells, ours):  # a blank must not undo an answer
             yield deepcopy(ours)
-        else:
-            yield self.restored(cells, ours)
-            if role(ours) != "written" and cell.is_code and not same_text(source, ours.source):
-                yield new_code_cell(source)
+    elif role(ours) == "test":
+        added = (line for line in statements(source) if line not in statements(ours.source))
+        yield from (new_code_cell(line) for line in added if not line.startswith("check("))
+        yield deepcopy(ours)
+    else:
+        yield restored(assignment, cells, ours)
+        if role(ours) != "written" and cell.is_code and not same_text(source, ours.source):
+            yield new_code_cell(source)
 
-    def restored(self, cells: list[Cell], ours: NotebookNode) -> NotebookNode:
-        """Return a copy of a released cell, with the student's text if it is a written answer."""
-        parts = self.written(cells, ours) if role(ours) == "written" else []
-        cell = self.with_source(ours, "\n\n".join(part.source for part in parts) or ours.source)
-        if pictures := {name: data for part in parts for name, data in part.pictures.items()}:
-            cell.attachments = nbformat.from_dict(pictures)
-        return cell
 
-    def place_for(self, missing: NotebookNode, program: list[NotebookNode]) -> int:
-        """Return where a deleted test belongs: after the first cell that defines its answer."""
-        names = set(answer_names(self.answer_for(missing))) if role(missing) == "test" else set()
-        after = (at for at, cell in enumerate(program, 1) if names & defined(cell.source))
-        return next(after, len(program))
+def restored(assignment: Assignment, cells: list[Cell], ours: NotebookNode) -> NotebookNode:
+    """Return a copy of a released cell, with the student's text if it is a written answer."""
+    parts = assignment.written(cells, ours) if role(ours) == "written" else []
+    cell = with_source(ours, "\n\n".join(part.source for part in parts) or ours.source)
+    if pictures := {name: data for part in parts for name, data in part.pictures.items()}:
+        cell.attachments = nbformat.from_dict(pictures)
+    return cell
 
-    @staticmethod
-    def with_source(ours: NotebookNode, source: str) -> NotebookNode:
-        cell = deepcopy(ours)
-        cell.source = source
-        return cell
+
+def place_for(assignment: Assignment, missing: NotebookNode, program: list[NotebookNode]) -> int:
+    """Return where a deleted test belongs: after the first cell that defines its answer."""
+    names = set(answer_names(assignment.answer_for(missing))) if role(missing) == "test" else set()
+    after = (at for at, cell in enumerate(program, 1) if names & defined(cell.source))
+    return next(after, len(program))
+
+
+def with_source(ours: NotebookNode, source: str) -> NotebookNode:
+    cell = deepcopy(ours)
+    cell.source = source
+    return cell

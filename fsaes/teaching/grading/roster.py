@@ -57,9 +57,8 @@ class Roster:
         rows = [sheet.rows[number - 1] for number in sheet.row_numbers]
         kept = [at for at, title in enumerate(titles) if WHO.fullmatch(title)]
         if len(kept) < 2:  # the titles may be in another language
-            kept = sorted(
-                {0, *kept, *(at for at in range(len(titles)) if tells_who(sheet.column(at)))}
-            )
+            telling = (at for at in range(len(titles)) if tells_who(sheet.column(at)))
+            kept = sorted({0, *kept, *telling})
         self.header, self.has_line_end = [titles[at] for at in kept], LINE_END in titles
         who = ([row[at] for at in kept] for row in rows)
         self.rows = [row for row in who if any(row) and row[0].strip().casefold() != NO_STUDENT]
@@ -104,9 +103,10 @@ class Roster:
             nothing = [*[""] * len(header[1:]), absent]
             table.append(who + (grades[matched[at]] if at in matched else nothing))
             remarks += [] if at in matched else [f"{' '.join(filter(None, who[:3]))}: {absent}"]
-        if by_name := [
+        by_name = [
             s.label for at, s in matched.items() if s.id.casefold() not in ids(self.rows[at])
-        ]:
+        ]
+        if by_name:
             remarks.append(f"Matched by name, as the roster lacks their ids: {', '.join(by_name)}.")
         for student in unmatched:
             *row, notes = grades[student]

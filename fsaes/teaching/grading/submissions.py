@@ -13,8 +13,8 @@ from zipfile import ZipFile
 from fsaes.classroom.files import limits
 from fsaes.classroom.files.documents import common_folder, is_litter, members
 from fsaes.teaching.grading import students
+from fsaes.teaching.grading.assignment import Assignment
 from fsaes.teaching.grading.cells import Cell, read_cells
-from fsaes.teaching.grading.program import Assignment
 from fsaes.teaching.grading.students import Attempt, Student
 
 ABOUT_THE_DOWNLOAD = re.compile(r"index\.html|read_?me.*", re.IGNORECASE)
