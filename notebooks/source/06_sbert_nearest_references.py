@@ -684,7 +684,7 @@ def lead(pairs):
 by_avg = STRATEGIES["AVG"]
 bananas = encode(model, ["I like bananas"]) @ embedded["tuned"][references.index].T
 usual = embedded["tuned"][test.index] @ embedded["tuned"][references.index].T
-model = encoder = encoders = None  # frees their memory
+del encoders  # frees the untuned one
 theirs = fsaes.SBertKNN(epochs=2, device="cpu").fit(references["text"], references["label"])
 similarity = theirs.transform(test["text"][:30]) @ theirs.embeddings_.T
 same = {

@@ -640,9 +640,10 @@ plt.show()
 # The tuned S-BERT of lesson 06 has no first guess. It climbs on both, but has not caught up after
 # eighty marks. On essays it is far behind, because it must learn from them what good writing is.
 #
-# The Siamese network and BERT are **often no better than length alone**. On average they are below
-# the tuned S-BERT, except that BERT is level with it on essays. Each learns a new classifier from
-# these few marks, and treats them as unrelated classes.
+# **Each paper's method suits its own kind of writing.** The Siamese network, with lesson 05's class
+# weights, is far ahead of the tuned S-BERT on essays, though it reads only 128 tokens. On short
+# answers it is behind, and needs eighty marks to come close. Neither reaches `FewShotScorer`. BERT,
+# trained as a plain classifier, is **little better than length alone, or worse**.
 #
 # ### Written question (5 minutes)
 #
@@ -728,14 +729,13 @@ results = {
 }
 means = curve.pivot_table("qwk", "n_marks", ["scorer", "corpus"])
 learnt, tuned = means["FewShotScorer"], means["S-BERT, tuned"]
+siamese_lead, bert_lead = means["Siamese"] - tuned, means["BERT"] - means["length alone"]
 claims = {
-    "the classifiers are lower still": all(
-        (means[name].mean() < tuned.mean()).all()
-        and (means[name] < means["length alone"]).to_numpy().sum() >= 3
-        for name in ["Siamese", "BERT"]
-    ),
-    "from equal marks, BERT is level on essays": abs(means["BERT"].sub(tuned)["ellipse"].mean())
-    < 0.02,
+    "Siamese is far ahead on essays": siamese_lead["ellipse"].min() > 0.2,
+    "and behind on short answers until eighty": siamese_lead["saf"].iloc[:3].max() < -0.1
+    and abs(siamese_lead["saf"][80]) < 0.05,
+    "it does not reach FewShotScorer": (means["Siamese"] < learnt).all(axis=None),
+    "BERT is little better than length": bert_lead.max(axis=None) < 0.1,
     "S-BERT climbs, and stays behind": (tuned.diff().min() > 0).all()
     and (tuned < learnt).all(axis=None),
     "essays flatten, short answers climb": (learnt.loc[80] - learnt.loc[20])["ellipse"] < 0.04
