@@ -182,6 +182,7 @@ def test_a_number_or_a_name_that_only_looks_right_is_not_matched(tmp_path):
     assert match("Name,ID number\nS One Two,5\nS Three,881\n", Student("a", "881", "S One")) == {}
     listed, namesake = Student("a", "1", "P One"), Student("b", "1234", "P Two")
     assert match("Name,ID\nP One,1\nP Two,9999\n", listed, namesake) == {0: "a"}
+    assert match("ID,Section\n1234,A\n1,A\n", listed, namesake) == {0: "b", 1: "a"}
 
 
 def test_namesakes_are_not_matched_on_a_guess(tmp_path):

@@ -76,8 +76,10 @@ class Roster:
                 {at for at, own in enumerate(row_ids) if student.id.casefold() in own},
                 {at for at, own in enumerate(row_names) if is_name and name in own},
             )
-        # A platform's number may be another number in the list. Names show whether it is the same.
-        has_numbers = any(by_id & by_name for s, (by_id, by_name) in fits.items() if s.name)
+        # A number in the list may equal a platform's by chance. Not with the name too, or for most.
+        named = [rows for student, rows in fits.items() if student.name]
+        n_found = sum(bool(by_id) for by_id, _ in named)
+        has_numbers = any(a & b for a, b in named) or n_found > max(len(named) / 2, 1)
         claims = []
         for student, (by_id, by_name) in fits.items():
             if student.name and student.id.isdecimal():
