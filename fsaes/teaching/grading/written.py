@@ -17,11 +17,11 @@ Key = tuple[str, str]  # a student's label, and a question
 
 class Mark(NamedTuple):
     score: float
-    text: str | None  # the answer that it was given to, if the table has that
+    text: str  # the answer that it was given to, if the table has that
 
     def fits(self, answer: str) -> bool:
         """Compare only the words, since a spreadsheet may change line ends and first signs."""
-        return self.text is None or re.findall(r"\w+", self.text) == re.findall(r"\w+", answer)
+        return not self.text.strip() or re.findall(r"\w+", self.text) == re.findall(r"\w+", answer)
 
 
 def by_key(outcomes: dict[str, list[Outcome]]) -> dict[Key, Outcome]:
@@ -58,7 +58,7 @@ def read_marks(path: Path, questions: dict[Key, Outcome]) -> dict[Key, Mark]:
         mark = float(score.replace(",", ".")) if NUMBER.fullmatch(score) else -1
         if not 0 <= mark <= questions[key].out_of:
             raise ValueError(f"{where}: {score!r} is not from 0 to {questions[key].out_of:g}.")
-        text = next((sheet.rows[number - 1][at] for at in sheet.named("text")), None)
+        text = next((sheet.rows[number - 1][at] for at in sheet.named("text")), "")
         if marks.setdefault(key, Mark(mark, text)).score != mark:
             raise ValueError(f"{where}: an earlier row gives this answer another score.")
     return marks
