@@ -114,7 +114,7 @@ SABOTAGE = {
     "03b": ("siamese.training", "optimizer.zero_grad()", "pass", "three updates"),
     "04": ("siamese.saliency", "gradient.square()", "gradient.abs()", "saliency"),
     "05": ("siamese.network", "states.flip(0)", "states", "the head"),
-    "06": ("sbert.pairs", "scores[i] == scores[j]", "scores[i] >= scores[j]", "two updates"),
+    "06": ("sbert.pairs", "scores[i] == scores[j]", "scores[i] != scores[j]", "two updates"),
     "07": ("picking", "(len(taken) + 1)", "(len(taken) + 2)", "herding"),
 }
 
