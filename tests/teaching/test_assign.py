@@ -51,7 +51,7 @@ def test_nbgrader_itself_grades_and_exports_the_course(tmp_path, capsys):
     assert main(["assign", "03", "04", "--out", str(course)]) == 0
     for release in course.glob("release/*/*"):
         assert not re.search(
-            r"SOLUTION|HIDDEN|PART|own_work|One point|\.fit\(text|\.relu\(\) \*\*",
+            r"SOLUTION|HIDDEN|PART|own_work|One point|\.fit\(text|total \+= d",
             release.read_text("utf-8"),
         )
     name = "03_siamese_losses"
