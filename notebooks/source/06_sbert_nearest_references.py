@@ -21,6 +21,7 @@ CORPUS = "ellipse"  # its short answers come from SAF; or "practice", or "asap-a
 QUICK = False  # True tunes too little to learn, to check that everything runs
 
 # %%
+import gc
 import warnings
 from copy import deepcopy
 
@@ -414,6 +415,7 @@ print(f"{len(train)} answers make {len(train_pairs)} pairs to train on.")
 
 # %%
 model = pretrained(load_model, MINILM, device="cpu")  # afresh, in case you run this cell again
+gc.collect()  # frees the earlier one's memory now
 optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4, fused=True)
 torch.manual_seed(0)
 history = pd.DataFrame(columns=["loss", "average_precision"], dtype=float).rename_axis("epoch")
@@ -426,6 +428,7 @@ for epoch in range(1, 3 if QUICK else 16):
     optimizer.zero_grad()
     history.loc[epoch] = loss.item(), held_out_precision()
     if history["average_precision"].idxmax() == epoch:
+        best_weights = None  # so that two copies are never in memory at once
         best_weights = deepcopy(model.state_dict())
 model.load_state_dict(best_weights)
 del optimizer, best_weights  # they hold 270 MB
@@ -684,7 +687,8 @@ def lead(pairs):
 by_avg = STRATEGIES["AVG"]
 bananas = encode(model, ["I like bananas"]) @ embedded["tuned"][references.index].T
 usual = embedded["tuned"][test.index] @ embedded["tuned"][references.index].T
-del encoders  # frees the untuned one
+del encoders
+gc.collect()  # frees the untuned one
 theirs = fsaes.SBertKNN(epochs=2, device="cpu").fit(references["text"], references["label"])
 similarity = theirs.transform(test["text"][:30]) @ theirs.embeddings_.T
 same = {
