@@ -42,9 +42,12 @@ def dead_controls(widget):
             setattr(control, trait, was)
 
 
-def report(lesson):
+def peak_bytes():
     status = Path("/proc/self/status")
-    peak = status.exists() and int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024
+    return status.exists() and int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024
+
+
+def report(lesson):
     widgets = [shown for shown in lesson["Out"].values() if type(shown) is ipywidgets.VBox]
     same = lesson.get("same", {})
     found = {
@@ -54,6 +57,6 @@ def report(lesson):
         "unlike the module": [name for name, pair in same.items() if differs(*pair)],
         "widgets": len(widgets),
         "dead controls": [move for widget in widgets for move in dead_controls(widget)],
-        "peak bytes": peak,
+        "peak bytes": lesson["students_peak"],
     }
     print(json.dumps(found))

@@ -23,6 +23,8 @@ TOLERANCE = {"rel": 0.02, "abs": 1e-4}  # rounding differs between processors
 # These take minutes, so they run in full on real writing only.
 TRAINING = [lesson for lesson in LESSONS if lesson >= "02b"]
 INSPECTION = str(Path(__file__).with_name("inspection.py"))
+# The limit is on what students run, and the regression cell trains a second model beside theirs.
+PEAK = f"import runpy; students_peak = runpy.run_path({INSPECTION!r})['peak_bytes']()"
 REPORT = f"import runpy; runpy.run_path({INSPECTION!r})['report'](globals())"
 
 
@@ -33,6 +35,7 @@ def printed(notebook):
 def run_solved(lesson, corpus, sabotage=""):
     notebook = solved_notebook(NOTEBOOKS / "source" / f"{lesson}.py")
     n_widgets = sum(len(re.findall(r"^live\(", cell.source, re.M)) for cell in notebook.cells)
+    notebook.cells.insert(-1, new_code_cell(PEAK))
     notebook.cells = [new_code_cell(sabotage), *notebook.cells, new_code_cell(REPORT)]
     notebook = execute(notebook, CORPUS=corpus, QUICK=corpus == "practice" and lesson in TRAINING)
     assert set(printed(notebook)) & set("✓✗○▶▷") == set("✓▶")
