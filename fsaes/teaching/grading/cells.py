@@ -63,14 +63,15 @@ def is_prose(source: str) -> bool:
     )
 
 
-def defined(source: str) -> set[str]:
+@cache
+def defined(source: str) -> frozenset[str]:
     """Return the names that a cell sets, or would set but for a syntax error."""
     if not parsed(source).body:
-        return set(functions(source))
+        return frozenset(functions(source))
     with suppress(SyntaxError):
         symbols = symtable.symtable(ast.unparse(parsed(source)), "cell", "exec").get_symbols()
-        return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
-    return set()
+        return frozenset(s.get_name() for s in symbols if s.is_assigned() or s.is_imported())
+    return frozenset()
 
 
 def used(source: str) -> set[str]:

@@ -81,10 +81,8 @@ def latest_version(
     submitted: Path, program: NotebookNode, download: str
 ) -> tuple[NotebookNode, list[str]]:
     """Return the notebook that counts. Grading an old download again must not undo a newer one."""
-    file, version = (
-        submitted.with_name(HISTORY),
-        [download, fingerprint([nbformat.writes(program)])],
-    )
+    file = submitted.with_name(HISTORY)
+    version = [download, fingerprint([nbformat.writes(program)])]
     history = json.loads(file.read_text("utf-8")) if file.exists() and submitted.exists() else []
     others = [each for each in history if each[0] != download and each[1] != version[1]]
     if version in history and history[-1] in others:
