@@ -61,5 +61,6 @@ def test_it_is_assigned_and_marked_without_running_a_students_code(tmp_path, mon
     assert set(written.query("student == 'worked'")["question"]) == set(PARTS)
     written.assign(score=3).to_csv("marks.csv", index=False)
     assert main(["grade", "course", "in", "--marks", "marks.csv"]) == 0
-    assert pd.read_csv("course/results/in/grades.csv")["total"].tolist() == [3, 15]
+    grades = pd.read_csv("course/results/in/grades.csv")
+    assert grades[[*PARTS, "total"]].to_numpy().tolist() == [[3, 0, 0, 0, 0, 3], [3] * 5 + [15]]
     assert not Path("ran").exists()

@@ -208,3 +208,37 @@ def test_a_course_folder_of_the_first_release_grades_and_keeps_its_manual_marks(
     assert table.T.to_dict("list") == {
         "Student Four_100": ["3", "7", ""], "Student Four_101": ["1.5", "5.5", ""]
     }  # fmt: skip
+
+
+OWN_NAMES = """
+# %% nbgrader={"grade_id": "double", "solution": true}
+def double(x):
+    ### BEGIN SOLUTION
+    return 2 * x
+    ### END SOLUTION
+
+# %% nbgrader={"grade_id": "first_check", "points": 1}
+assert double(2) == 4
+
+# %% [markdown] nbgrader={"grade_id": "t_test", "solution": true, "points": 2}
+# Pair the draws.
+"""
+
+
+def test_columns_and_comments_follow_whatever_ids_an_instructor_chose(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("week.py").write_text(OWN_NAMES)
+    assert main(["assign", "week.py", "--out", "course"]) == 0
+    shutil.copytree("course/source/week", "in/pupil")
+    assert main(["grade", "course", "in"]) == 0
+    with gradebook.open_gradebook(Path("course")) as book:
+        for answer in ["double", "t_test"]:
+            book.find_comment(answer, "week", "week", "pupil").manual_comment = f"See {answer}."
+        book.db.commit()
+    Path("marks.csv").write_text("student,question,score\npupil,t_test,2\n")
+    assert main(["grade", "course", "in", "--marks", "marks.csv"]) == 0
+    shown = page(Path("course/results/in"), "pupil").get_text()
+    assert "See double." in shown and "See t_test." in shown
+    assert grades(Path("course/results/in")).loc["pupil"].head(3).to_dict() == {
+        "first_check": "1", "t_test": "2", "total": "3"
+    }  # fmt: skip

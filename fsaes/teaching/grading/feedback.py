@@ -24,6 +24,7 @@ class Outcome:
     grade_id: str
     out_of: float
     is_written: bool
+    answer_id: str  # of the cell that the student fills in
     points: float | None = 0.0  # None while a person has still to mark it
     answer: str = ""
     said: str = "Nothing was handed in for this exercise."
@@ -31,7 +32,7 @@ class Outcome:
 
     @property
     def exercise(self) -> str:
-        return self.grade_id.removesuffix("_test")
+        return self.grade_id if self.is_written else self.grade_id.removesuffix("_test")
 
 
 def points_so_far(outcomes: list[Outcome]) -> float:

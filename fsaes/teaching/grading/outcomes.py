@@ -20,12 +20,12 @@ from fsaes.teaching.worksheet import grade_id, role
 
 
 def blank_outcomes(assignment: Assignment) -> list[Outcome]:
-    return [
-        Outcome(
-            assignment.name, grade_id(cell), cell.metadata.nbgrader.points, role(cell) == "written"
-        )
-        for cell in assignment.graded
-    ]
+    outcomes = []
+    for cell in assignment.graded:
+        is_written, out_of = role(cell) == "written", cell.metadata.nbgrader.points
+        answer_id = grade_id(cell if is_written else assignment.answer_for(cell))
+        outcomes.append(Outcome(assignment.name, grade_id(cell), out_of, is_written, answer_id))
+    return outcomes
 
 
 def grade_assignment(
@@ -108,7 +108,7 @@ def read_points(course: Path, id: str, outcomes: list[Outcome], trust_tests: boo
             if given.manual_score is not None or (trust_tests and not outcome.is_written):
                 outcome.points = given.score
             with suppress(MissingEntry):  # Formgrader keeps a comment with the answer's cell
-                outcome.comment = book.find_comment(outcome.exercise, *where[1:]).manual_comment
+                outcome.comment = book.find_comment(outcome.answer_id, *where[1:]).manual_comment
 
 
 def lost_work(ran: NotebookNode, assignment: Assignment, outcomes: list[Outcome]) -> list[str]:
