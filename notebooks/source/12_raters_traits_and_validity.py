@@ -266,6 +266,9 @@ live(
 # QWK falls with the raters, and **PRMSE stays near the truth**. Its price is data. From 30 essays
 # it is wild, and can even pass 1. Loukina et al. (2020) advise about a thousand with two marks.
 #
+# It also assumes that each rater's error is their own. Slide the reliability to 1: both raters now
+# round every essay alike. PRMSE takes that shared error for truth, and misses its real value.
+#
 # Here is our real scorer on ASAP, from twenty of the first rater's marks. Each prompt has only 160
 # test answers, so we read only the means over prompts.
 
