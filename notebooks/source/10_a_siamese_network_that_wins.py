@@ -255,7 +255,7 @@ check(
     },
 )
 ### BEGIN HIDDEN TESTS
-### PART 3: the losses
+### PART 2: the losses
 assert matches(
     trained(train_to_compare, 4, 0.6, 0.5), trained(solution("train_to_compare"), 4, 0.6, 0.5)
 )

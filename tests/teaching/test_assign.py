@@ -12,7 +12,7 @@ import pytest
 from fsaes.cli import main
 from fsaes.course.checks import NOT_OWN_WORK, check, own_work
 from fsaes.teaching.build import solved_notebook
-from fsaes.teaching.catalogue import find_lessons
+from fsaes.teaching.catalogue import find_lessons, number_of
 from fsaes.teaching.worksheet import role, worksheet
 
 ROOT = Path(__file__).parents[2]
@@ -32,6 +32,15 @@ def test_a_worksheet_needs_nothing_but_its_own_cells(source, monkeypatch, recwar
     assert sheet.cells[-2].source.startswith("## Written question")
     assert len(sheet.cells[-1].source.split()) > 25  # its model answer
     assert all("own_work(" in cell.source for cell in code[2::2])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+def test_every_lesson_can_be_handed_out_without_its_solutions(source, tmp_path):
+    assert main(["assign", number_of(source), "--out", str(tmp_path)]) == 0
+    handed_out = (tmp_path / "release" / source.stem / f"{source.stem}.ipynb").read_text("utf-8")
+    assert "raise NotImplementedError" in handed_out
+    assert not re.search("SOLUTION|HIDDEN|### PART", handed_out)
 
 
 def test_under_nbgrader_a_failed_check_and_borrowed_work_raise(monkeypatch):
