@@ -14,6 +14,8 @@ from __future__ import annotations  # lets an older Python get as far as the ver
 import hashlib
 import os
 import platform
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +25,7 @@ ROOT = Path(__file__).resolve().parent
 # Windows allows 259 characters in a path, and PyTorch's files lie nearly 200 below the course.
 DEEPEST_ON_WINDOWS = 60
 FIRST_LESSON = "notebooks/00_score_a_class.ipynb"
+CPU_BUILDS = "https://download.pytorch.org/whl/cpu"
 
 # For each command, the modules to run. The user's further arguments go to the last.
 COMMANDS = {
@@ -82,15 +85,35 @@ def run(python: str | Path, arguments: list[str]) -> int:
                 pass  # the child gets Ctrl+C too; JupyterLab asks before it stops
 
 
-def install(requirements: str, *arguments: str) -> None:
-    """Give pip these arguments, unless that was done since the requirements file last changed."""
+def wants_cpu_build(system: str, has_nvidia: bool, pip_settings: str) -> bool:
+    """PyPI's PyTorch for Linux brings gigabytes of CUDA. A user's own choice of index stands."""
+    has_own_index = re.search(r"\.(index-url|extra-index-url|no-index|find-links)=", pip_settings)
+    return system == "Linux" and not has_nvidia and not has_own_index
+
+
+def try_cpu_build(is_pinned: bool) -> None:
+    has_nvidia = Path("/proc/driver/nvidia").exists() or bool(shutil.which("nvidia-smi"))
+    settings = subprocess.check_output([PYTHON, "-m", "pip", "config", "list"], text=True)
+    if wants_cpu_build(platform.system(), has_nvidia, settings):
+        lines = (ROOT / "requirements.txt").read_text().splitlines()
+        torch = next(line for line in lines if line.startswith("torch==")) if is_pinned else "torch"
+        # Only PyTorch itself comes from there. What it needs comes from PyPI with the rest.
+        only_it = ["--no-deps", "--retries=1", f"--index-url={CPU_BUILDS}"]
+        if run(PYTHON, ["pip", "install", *only_it, torch]):
+            print("PyTorch's CPU build is out of reach, so the usual, larger one is taken.")
+
+
+def install(requirements: str, pins: list[str], *more: str) -> None:
+    """Give pip these arguments, unless that was done since the requirements last changed."""
     recipe = b"".join((ROOT / name).read_bytes() for name in [requirements, "pyproject.toml"])
     fingerprint = hashlib.sha256(recipe + bytes(ROOT)).hexdigest()
     stamp = VENV / f"installed-{requirements}"
     if stamp.exists() and stamp.read_text() == fingerprint:
         return
     print(f"Installing into {VENV}. This takes a few minutes, once.", flush=True)
-    if run(PYTHON, ["pip", "install", "--prefer-binary", *arguments]):
+    if requirements == "requirements.txt":
+        try_cpu_build(is_pinned=requirements in pins)
+    if run(PYTHON, ["pip", "install", "--prefer-binary", *pins, *more]):
         sys.exit("Installing failed. See pip's report above, and docs/installing.md.")
     stamp.write_text(fingerprint)
 
@@ -110,9 +133,9 @@ def main(arguments: list[str]) -> int:
     if reason := why_unpinned(sys.version_info[:2], platform.machine(), platform.mac_ver()[0]):
         print(reason)
         pins = ["papermill"]  # and whatever pyproject.toml allows
-    install("requirements.txt", *pins, "--editable", ".")
+    install("requirements.txt", pins, "--editable", ".")
     if command in NEED_DEV_TOOLS:
-        install("requirements-dev.txt", *pins, "--requirement", "requirements-dev.txt")
+        install("requirements-dev.txt", pins, "--requirement", "requirements-dev.txt")
 
     for step in COMMANDS[command]:
         if status := run(PYTHON, step + extra if step is COMMANDS[command][-1] else step):

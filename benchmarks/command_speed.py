@@ -1,4 +1,4 @@
-"""The whole `fsaes score` command, against the first release: python benchmarks/command_speed.py"""
+"""The whole `fsaes score` command, against only encoding: python benchmarks/command_speed.py"""
 
 import os
 import subprocess
@@ -8,39 +8,45 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from recording import Row, record_timing
-from release import released_folder
 
 from fsaes import data
+from fsaes.models.hub import MINILM, REVISIONS
 
 REPEATS = 3
 CLASSES = {
     "30 short answers": ("saf", "1.2", 30, 10),
+    "30 essays": ("ellipse", "Being busy", 30, 10),
     "150 essays": ("ellipse", "Distance learning", 150, 20),
+}
+# The first step of any scorer that a user would write on sentence-transformers.
+BARE_ENCODE = f"""
+import pandas, sentence_transformers
+model = sentence_transformers.SentenceTransformer({MINILM!r}, revision={REVISIONS[MINILM]!r})
+model.encode(pandas.read_csv("class.csv")["text"].tolist())
+"""
+COMMANDS = {
+    "bare_encode": ["-c", BARE_ENCODE],
+    "score": ["-m", "fsaes", "score", "class.csv", "--out=out.csv", "--overwrite"],
 }
 
 
-def seconds(code: str | Path, folder: str) -> float:
-    command = [sys.executable, "-m", "fsaes", "score", "class.csv", "--out=out.csv", "--overwrite"]
-    start = perf_counter()
+def seconds(arguments: list[str], folder: str) -> float:
+    offline, start = os.environ | {"HF_HUB_OFFLINE": "1"}, perf_counter()
     subprocess.run(
-        command,
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(code)},
-        check=True,
-        capture_output=True,
+        [sys.executable, *arguments], cwd=folder, env=offline, check=True, capture_output=True
     )
     return perf_counter() - start
 
 
 def measure() -> list[Row]:
-    rows, versions = [], {"release": released_folder(), "now": Path(__file__).parents[1]}
+    rows = []
     for name, (corpus, prompt, size, marks) in CLASSES.items():
         pupils = data.load(corpus, prompt=prompt).head(size)
         with TemporaryDirectory() as folder:
             table = pupils[["text"]].assign(score=pupils["score"].head(marks))
             table.to_csv(Path(folder, "class.csv"), index=False)
             for repeat in range(0 if rows else -1, REPEATS):  # the very first fills the caches
-                times = {version: seconds(code, folder) for version, code in versions.items()}
+                times = {kind: seconds(command, folder) for kind, command in COMMANDS.items()}
                 rows += [{"class": name, "repeat": repeat, **times}] * (repeat >= 0)
     return rows
 

@@ -19,7 +19,8 @@ from torch import Tensor, nn
 from fsaes import data, metrics
 from fsaes.models import comparing
 from fsaes.models.features import WORD
-from fsaes.models.hub import DISTILBERT, seeded
+from fsaes.models.hub import DISTILBERT
+from fsaes.models.runtime.devices import seeded
 from fsaes.models.scale import snap
 from fsaes.models.siamese.augment import apply_swaps, draw_swaps
 

@@ -2,7 +2,7 @@
 
 python benchmarks/growth.py ASAP_FOLDER
 
-No prompt has 10,000 answers, so a large class pools a corpus's prompts. Times are processor
+No prompt has 3,000 answers, so a large class pools a corpus's prompts. Times are processor
 seconds on one thread, which other work on the machine hardly changes.
 """
 
@@ -17,7 +17,6 @@ from time import process_time
 
 import numpy as np
 import pandas as pd
-import torch
 from asap import load
 from recording import Row, command_line, run
 
@@ -55,7 +54,7 @@ def cost_of(table: pd.DataFrame, *more: str) -> Row:
 
 
 def app(folder: Path, corpus: str) -> Iterator[Row]:
-    torch.set_num_threads(1)
+    os.environ["OMP_NUM_THREADS"] = "1"
     pupils = load(folder, corpus, "1").head(APP_CLASS)
     FewShotScorer().fit(["Load the model", "and the word list."], [0, 1])
     get_encoder(MINILM, "auto").known.clear()
@@ -67,7 +66,9 @@ def app(folder: Path, corpus: str) -> Iterator[Row]:
         shown = MarkingApp(file, scale=np.unique(pupils["score"]))
         for _ in range(2 * MARKS):
             start = process_time()
-            shown.mark(pupils["score"][shown.current])
+            at = shown.desk.current
+            click = {"do": "mark", "at": at, "task0": f"{pupils['score'][at]:g}"}
+            shown.receive(shown, click, [])
             clicks.append(process_time() - start)
     later = clicks[MARKS // 2 :]  # from here on, each also works out the agreement
     yield {"first_fit": first_fit, "median_mark": np.median(later), "slowest_mark": max(later)}
@@ -77,5 +78,5 @@ if __name__ == "__main__":
     options = command_line(__doc__).parse_args()
     corpora = [{"corpus": corpus} for corpus in ["asap-sas", "asap-aes"]]
     run("app_speed", corpora, partial(app, options.folder), options)
-    cells = [cell | {"size": size} for cell in corpora for size in [1000, 10_000]]
+    cells = [cell | {"size": size} for cell in corpora for size in [300, 3000]]
     run("growth", cells, partial(command, options.folder), options)

@@ -1,14 +1,18 @@
-"""Each lesson's time and peak memory on one core (Linux): python benchmarks/lessons.py"""
+"""Each lesson's time and peak memory on one core (Linux): python benchmarks/lessons.py
+
+The lessons run in order from an empty cache of encodings, and then all once more.
+"""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import nbformat
-from recording import Row, command_line, run
+from recording import Row, record_timing
 
 from fsaes import data
+from fsaes.data.files import cache_folder, data_folder
 from fsaes.teaching.catalogue import find_lessons
 from fsaes.teaching.execute import execute
 
@@ -27,16 +31,25 @@ def use_one_core() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
 
 
-def measure(lesson: str) -> Iterator[Row]:
+def timed(lesson: str) -> Row:
     notebook = nbformat.read(NOTEBOOKS / f"{lesson}.ipynb", as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(PEAK_KILOBYTES))
     start = perf_counter()
     peak = int(execute(notebook).cells[-1].outputs[0].text) * 1024 / 1e9
-    yield {"seconds": perf_counter() - start, "peak_gb": peak}
+    print(f"{lesson}: {perf_counter() - start:.0f} s", flush=True)
+    return {"lesson": lesson, "seconds": perf_counter() - start, "peak_gb": peak}
+
+
+def measure() -> list[Row]:
+    with TemporaryDirectory() as empty:
+        corpora = str(data_folder() or cache_folder())
+        os.environ.update(FSAES_DATA=corpora, FSAES_CACHE=empty, FSAES_CACHE_MB="")
+        rows = [timed(**cell) for cell in CELLS]
+        return [row | {"again": timed(row["lesson"])["seconds"]} for row in rows]
 
 
 if __name__ == "__main__":
-    options = command_line(__doc__, asap=False).parse_args()
     use_one_core()
-    data.load("ellipse")  # stop here, rather than time the practice set
-    run("lessons", CELLS, measure, options)
+    for corpus in ["ellipse", "saf", "scientsbank"]:
+        data.load(corpus)  # stop here, rather than time the practice set
+    record_timing("lessons", measure)

@@ -1,4 +1,4 @@
-"""Small classes with a model answer, beside the first release: python benchmarks/model_answers.py
+"""Small classes with a model answer: python benchmarks/model_answers.py
 
 Every scorer is told the scale, picks its own marks, and is tested on the rest.
 """
@@ -11,25 +11,12 @@ import numpy as np
 import pandas as pd
 from asap import held_out, load
 from recording import Row, command_line, run
-from release import with_release
 
 from fsaes import FewShotScorer, LengthScorer, metrics, pick
 
 MARKS, DRAWS, SIZES = [3, 5, 10], 3, (24, 36)
 PARTS = [("scientsbank", "held out"), ("beetle", "held out"), ("saf", "held out"),
          ("scientsbank", "development"), ("saf", "development")]  # fmt: skip
-RELEASED = f"""
-import json, sys, numpy as np, fsaes
-found = []
-for texts, truth, scale in json.load(sys.stdin):
-    order = fsaes.pick(texts, {max(MARKS)})
-    for n in {MARKS}:
-        marks = np.where(np.isin(range(len(texts)), order[:n]), truth, np.nan)
-        rest, refused = np.isnan(marks), len(set(np.array(truth)[order[:n]])) == 1
-        scores = refused or fsaes.FewShotScorer(scale=scale).fit(texts, marks).predict(texts)
-        found.append(0 if refused else fsaes.metrics.qwk(np.array(truth)[rest], scores[rest]))
-print(json.dumps(found))
-"""
 
 
 def classes_of(corpus: str, part: str, draw: int) -> Iterator[tuple[pd.DataFrame, list[float]]]:
@@ -69,9 +56,6 @@ def measure(corpus: str, part: str, draw: int) -> Iterator[Row]:
     classes = list(classes_of(corpus, part, draw))
     with warnings.catch_warnings(action="ignore"):  # of equal marks, and of an undefined QWK
         rows = [row for pupils, scale in classes for row in ours(pupils, scale)]
-    given = [(list(pupils["text"]), list(pupils["score"]), scale) for pupils, scale in classes]
-    released = zip(MARKS * len(classes), with_release(RELEASED, given), strict=True)
-    rows += [{"scorer": "the first release", "n_marks": n, "qwk": qwk} for n, qwk in released]
     table = pd.DataFrame(rows)
     table["qwk"] = table["qwk"].fillna(0).where(table["n_marks"] > 0)
     means = table.groupby(["scorer", "n_marks"]).mean().reset_index()

@@ -19,7 +19,8 @@ from setfit import SetFitModel, Trainer, TrainingArguments
 
 from fsaes import FewShotScorer, SBertKNN, metrics
 from fsaes.models.encoders import named_encoder
-from fsaes.models.hub import MINILM, choose_device
+from fsaes.models.hub import MINILM
+from fsaes.models.runtime.devices import choose_device
 
 DRAWS = 3
 

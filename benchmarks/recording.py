@@ -1,6 +1,7 @@
 """Run a benchmark's cells through joblib, and write each at once, so that a stopped run resumes."""
 
 import argparse
+import os
 import re
 import subprocess
 import warnings
@@ -16,7 +17,7 @@ from joblib import Parallel, delayed, parallel_config
 import fsaes
 from fsaes.data.runs import read_runs
 from fsaes.models import CutShortWarning
-from fsaes.models.hub import choose_device
+from fsaes.models.runtime.devices import choose_device
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "benchmarks" / "results"
@@ -69,6 +70,7 @@ def has_bfloat16() -> bool:
 def run_cell(measure: Measure, cell: Row, bfloat16: bool = False) -> tuple[Row, list[Row]]:
     import torch
 
+    os.environ["FSAES_CACHE_MB"] = "0"  # a figure must not depend on what another run has left
     torch.backends.cuda.matmul.fp32_precision = "tf32"  # a GPU's faster matrix products
     torch.backends.mkldnn.matmul.fp32_precision = "bf16" if bfloat16 else "ieee"
     with warnings.catch_warnings(action="ignore", category=CutShortWarning):
@@ -92,7 +94,7 @@ def record(name: str, to_do: list[Row], measure: Measure, bfloat16: bool) -> Non
 
 def record_timing(name: str, measure: Callable[[], list[Row]]) -> None:
     """Replace a whole file, for times that can be compared only within one run."""
-    commit = committed_code()
+    commit, os.environ["FSAES_CACHE_MB"] = committed_code(), "0"
     write(name, pd.DataFrame(measure()).assign(commit=commit))
 
 

@@ -41,7 +41,7 @@ def measure(folder: Path, corpus: str, prompt: str, size: int) -> Iterator[Row]:
             if said is None or said.changes is None or {*scores, *truth[rest]} == {scores.max()}:
                 continue
             by_length = LengthScorer().fit(texts, marks).predict(texts[rest])
-            is_wrong = (scores - truth[rest]).abs() > tolerance(scorer.levels_) + 1e-9
+            is_wrong = (scores - truth[rest]).abs() > tolerance(scorer.scale_) + 1e-9
             yield {
                 "n_marks": n,
                 "draw": draw,

@@ -8,8 +8,10 @@ from sentence_transformers import SentenceTransformer
 
 from fsaes import FewShotScorer, data
 from fsaes.models import features
-from fsaes.models.encoders import WINDOW, get_encoder
+from fsaes.models.encoders import get_encoder
+from fsaes.models.fewshot import similarity
 from fsaes.models.hub import MINILM
+from fsaes.models.runtime.windows import WINDOW
 
 REPEATS = 3
 
@@ -43,6 +45,9 @@ def measure() -> list[Row]:
     for repeat in range(REPEATS):
         encoder.known.clear()
         features.zipf.cache_clear()
+        similarity.measures_of.cache_clear()
+        for count in similarity.NGRAMS.values():
+            count.known.clear()
         wordfreq._wf_cache.clear()
         start = perf_counter()
         FewShotScorer(device="cpu").fit(texts, marks).predict(texts)

@@ -70,20 +70,18 @@ def test_the_guide_to_comparing_runs(real, capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_installed_outside_the_checkout(route, tracked, tmp_path, answers):
+def test_installed_outside_the_checkout(tracked, tmp_path, answers, essays):
+    """From git, as Colab does it. pip builds a wheel of what is committed, and installs that."""
+
     def python(*arguments):
         environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
         command = [sys.executable, *map(str, arguments)]
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
     alone = ["--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
-    package = f"git+{ROOT.as_uri()}"
-    if route == "wheel":
-        python("-m", "pip", "wheel", *alone, ROOT)
-        (package,) = tmp_path.glob("*.whl")
-    python("-m", "pip", "install", *alone, "--target", "site", package)
+    python("-m", "pip", "install", *alone, "--target", "site", f"git+{ROOT.as_uri()}")
     assert str(tmp_path / "site") in python("-c", "import fsaes; print(fsaes.__file__)")
+    assert python("-c", "import fsaes; print(len(fsaes.data.load('practice')))") == "345\n"
 
     marked = answers.assign(score=answers["score"].where(answers.index < 20))
     marked.to_csv(tmp_path / "class.csv", index=False)
@@ -94,6 +92,8 @@ def test_installed_outside_the_checkout(route, tracked, tmp_path, answers):
     python("-m", "fsaes", "lessons", "course")
     copied = sorted(path.name for path in (tmp_path / "course").glob("*.ipynb"))
     assert copied == [path.name for path in find_notebooks(ROOT / "notebooks", ".ipynb")]
-    quick = ["-p", "QUICK", "True", "-p", "CORPUS", "practice", "--no-progress-bar"]
+    essays[["text", "score"]].to_excel(tmp_path / "ours.xlsx", index=False)
+    quick = ["-p", "QUICK", "True", "-p", "CORPUS", "ours.xlsx", "--no-progress-bar"]
     python("-m", "papermill", f"course/{copied[1]}", "ran.ipynb", *quick)
-    assert "Practice set: these 100" in (tmp_path / "ran.ipynb").read_text(encoding="utf-8")
+    ran = (tmp_path / "ran.ipynb").read_text(encoding="utf-8")
+    assert "Your own corpus: 100 marked answers from ours.xlsx" in ran

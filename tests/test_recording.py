@@ -15,6 +15,7 @@ import fsaes
 def results(tmp_path, monkeypatch):
     monkeypatch.setattr(recording, "RESULTS", tmp_path)
     monkeypatch.setattr(recording, "committed_code", lambda: "0012e34")
+    monkeypatch.setenv("FSAES_CACHE_MB", "0")  # as a run does, but only until the test ends
     yield
     torch.backends.mkldnn.matmul.fp32_precision = "none"
 

@@ -50,6 +50,22 @@ def test_an_old_mac_is_told_which_python_it_needs(python, machine, macos, needed
         RUN["why_unpinned"](python, machine, macos)
 
 
+@pytest.mark.parametrize(
+    ("system", "has_nvidia", "settings", "wanted"),
+    [
+        ("Linux", False, "global.timeout='60'\n:env:.cert='a.crt'", True),
+        ("Linux", True, "", False),
+        ("Darwin", False, "", False),
+        ("Linux", False, "global.index-url='http://127.0.0.1/simple'", False),
+        ("Linux", False, ":env:.extra-index-url='http://127.0.0.1/simple'", False),
+    ],
+)
+def test_the_cpu_build_is_taken_unless_the_user_has_a_card_or_an_index(
+    system, has_nvidia, settings, wanted
+):
+    assert RUN["wants_cpu_build"](system, has_nvidia, settings) == wanted
+
+
 def test_a_deep_folder_on_windows_gets_its_environment_elsewhere(tmp_path):
     place, deep = RUN["place_for_venv"], tmp_path / ("a" * 60)
     assert place(Path("fsaes"), "Windows") == Path("fsaes/.venv")

@@ -19,12 +19,9 @@ jobs:
     environment:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
-    env:
-      # PyTorch's CPU build, instead of several gigabytes of CUDA.
-      PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: python run.py site "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
@@ -34,8 +31,8 @@ jobs:
           git --work-tree build/site/colab add --all
           commit=$(git -c user.name=site -c user.email=site@localhost commit-tree "$(git write-tree)" -m "Colab copies of $GITHUB_SHA")
           git push --force origin "$commit:refs/heads/colab"
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: build/site
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -44,7 +44,8 @@ def lessons() -> pd.DataFrame:
     runs = read("lessons").set_index("lesson").sort_index()
     return pd.DataFrame(
         {
-            "seconds": runs["seconds"].map("{:.0f}".format),
+            "first run (s)": runs["seconds"].map("{:.0f}".format),
+            "second run (s)": runs["again"].map("{:.0f}".format),
             "peak memory (GB)": runs["peak_gb"].map("{:.2f}".format),
             "grading (s)": read("grading").set_index("lesson")["seconds"].map("{:.0f}".format),
         }
@@ -55,9 +56,9 @@ def growth() -> pd.DataFrame:
     runs = read("growth").pivot(index="corpus", columns="size", values=["seconds", "peak_gb"])
     table = pd.DataFrame()
     for measure, name, digits in [("seconds", "s", 0), ("peak_gb", "GB", 2)]:
-        small, large = runs[measure][1000], runs[measure][10_000]
-        table[f"1,000 ({name})"] = small.map(f"{{:.{digits}f}}".format)
-        table[f"10,000 ({name})"] = large.map(f"{{:.{digits}f}}".format, na_action="ignore")
+        small, large = runs[measure][300], runs[measure][3000]
+        table[f"300 ({name})"] = small.map(f"{{:.{digits}f}}".format)
+        table[f"3,000 ({name})"] = large.map(f"{{:.{digits}f}}".format, na_action="ignore")
         table[f"ratio ({name})"] = (large / small).map("{:.1f}".format, na_action="ignore")
     return table
 
@@ -72,9 +73,10 @@ def app_speed() -> pd.DataFrame:
 
 def command_speed() -> pd.DataFrame:
     runs = read("command_speed")
-    groups = runs.assign(ratio=runs["release"] / runs["now"]).groupby("class", sort=False)
+    groups = runs.assign(ratio=runs["bare_encode"] / runs["score"]).groupby("class", sort=False)
     ratio = groups["ratio"].agg(lambda r: f"{r.median():.2f} ({r.min():.2f} to {r.max():.2f})")
-    seconds = groups[["release", "now"]].median().map("{:.1f}".format).add_suffix(" (s)")
+    seconds = groups[["bare_encode", "score"]].median().map("{:.1f}".format)
+    seconds.columns = ["a bare encode (s)", "fsaes score (s)"]
     return seconds.assign(**{"times as fast": ratio})
 
 
@@ -90,4 +92,21 @@ def quiz_growth() -> pd.DataFrame:
     )
 
 
-TABLES = [speed, command_speed, quiz_growth, pair_trainer, peers_speed, lessons, growth, app_speed]
+def scorers_speed() -> pd.DataFrame:
+    runs = read("scorers_speed")
+    seconds = runs["first"].map("{:.2f}".format) + runs["next"].map(", {:.2f}".format)
+    table = runs.assign(seconds=seconds).pivot(index="scorer", columns="writing", values="seconds")
+    return table.loc[runs["scorer"].unique()]
+
+
+TABLES = [
+    speed,
+    scorers_speed,
+    command_speed,
+    quiz_growth,
+    pair_trainer,
+    peers_speed,
+    lessons,
+    growth,
+    app_speed,
+]

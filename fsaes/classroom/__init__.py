@@ -1,33 +1,10 @@
 """A teacher's file in, and the same file out with picks or scores.
 
-Read quiz.py first, for what a file holds, and then session.py, for what is done with it.
+Each subpackage imports only those before it: files, reading, stored, marking, views. agreement.py
+and screening.py work on a scorer alone, and commands.py joins everything up.
 """
 
-from typing import TYPE_CHECKING, Any
+import lazy_loader
 
-from fsaes.classroom.choices import NeedsChoice
-from fsaes.classroom.commands import pick_file, read_class, score_file
-from fsaes.classroom.session import Session
-from fsaes.classroom.stored.scorers import load_scorer, save_scorer
-
-if TYPE_CHECKING:
-    from fsaes.classroom.views.app import MarkingApp
-
-__all__ = [
-    "MarkingApp",
-    "NeedsChoice",
-    "Session",
-    "load_scorer",
-    "pick_file",
-    "read_class",
-    "save_scorer",
-    "score_file",
-]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "MarkingApp":  # imported on first use, since the command needs no widgets
-        from fsaes.classroom.views.app import MarkingApp
-
-        return MarkingApp
-    raise AttributeError(f"module 'fsaes.classroom' has no attribute {name!r}")
+# The names in __init__.pyi are imported on first use, since the command needs no widgets.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from fsaes.evaluation import metrics
 from fsaes.evaluation.audit import LEAST_AGREEMENT
 from fsaes.models import FewShotScorer, LengthScorer
-from fsaes.models.scale import snap
+from fsaes.models.fewshot.known import CERTAIN
+from fsaes.models.scale import Scale
 
 ENOUGH_MARKS, FEWEST_TO_TEST = 10, 6
 USELESS_BELOW = 0.4
@@ -53,8 +54,8 @@ class Agreement:
     qwk: float
     low: float
     high: float
+    is_good: bool
     changes: Changes | None = None
-    marks: int = GOOD_FROM
 
     @classmethod
     def of(cls, left_out: pd.DataFrame) -> "Agreement | None":
@@ -62,8 +63,8 @@ class Agreement:
         marks, scores = left_out["mark"], left_out["score"]
         if len(marks) < ENOUGH_MARKS or marks.nunique() < 2:
             return None
-        interval = metrics.bootstrap_interval(marks, scores, confidence=0.8, resamples=500)
-        return cls(metrics.qwk(marks, scores), *interval, marks=len(marks))
+        low, high = metrics.bootstrap_interval(marks, scores, confidence=0.8, resamples=500)
+        return cls(metrics.qwk(marks, scores), low, high, clears_the_bar(low, len(marks)))
 
     @classmethod
     def expected(
@@ -74,34 +75,36 @@ class Agreement:
         Hiding each of a few picked marks in turn flatters the scorer, since picks differ more than
         the rest do. So that figure is blended with one from marks that the rest might well get.
         """
-        hidden = scorer.left_out_.loc[scorer.marked_]
+        hidden = scorer.left_out_.loc[scorer.posterior_.marked]
         if (n := len(hidden)) < ENOUGH_MARKS or hidden["mark"].nunique() < 2:
             return None
         if rest is None:
             rest = scorer.explain()[np.isnan(scorer.marks_)]
         if (rest := rest[~rest["empty"]]).empty:
             return cls.of(hidden)
-        doubt = 1 + ESSAY_DOUBT / n * (scorer.kind_ == "essays")
-        marks, scores = plausible_marks(rest, scorer.levels_, doubt)
+        doubt = 1 + ESSAY_DOUBT / n * (scorer.posterior_.kind == "essays")
+        is_certain = rest["rule"].isin(CERTAIN)
+        rest = rest.assign(
+            estimate=rest["estimate"].mask(is_certain, rest["score"]),
+            std=rest["std"].mask(is_certain, 0),
+        )
+        marks, scores = plausible_marks(rest, scorer.scale_, doubt)
         # QWK means little for a few answers, such as late work. Then it is the whole class's.
         tested = rest if len(rest) >= FEWEST_TO_TEST else scorer.explain().query("not empty")
-        kappas = qwk_of_each(*plausible_marks(tested, scorer.levels_, doubt))
+        kappas = qwk_of_each(*plausible_marks(tested, scorer.scale_, doubt))
         trust = n / (n + EVEN_AT)
         qwk = trust * metrics.qwk(hidden["mark"], hidden["score"]) + (1 - trust) * kappas.mean()
         reach = BAND * np.hypot(kappas.std(), UNFORESEEN * (1 - max(qwk, 0) ** 2))
 
-        near = tolerance(scorer.levels_)
+        near = tolerance(scorer.scale_)
         missed = 1 - metrics.adjacent_agreement(hidden["mark"], hidden["score"], within=near)
         foreseen = np.mean(np.abs(marks - scores) > near + 1e-9)
         share = min(trust * missed + (1 - trust) * foreseen + MISSED_CHANGES / n, 1)
         error = BAND * np.sqrt(share * (1 - share) * (1 / len(rest) + 0.25 / n))
         counts = np.round(len(rest) * np.clip([share, share - error, share + error], 0, 1))
         changes = Changes(int(counts[0]), int(counts[1]), int(counts[2]), len(rest), near)
-        return cls(qwk, max(qwk - reach, -1), min(qwk + reach, 1), changes, n)
-
-    @property
-    def is_good(self) -> bool:
-        return self.marks >= GOOD_FROM and round(self.low, 2) >= LEAST_AGREEMENT
+        low, high = max(qwk - reach, -1), min(qwk + reach, 1)
+        return cls(qwk, low, high, clears_the_bar(low, n), changes)
 
     @property
     def verdict(self) -> str:
@@ -119,13 +122,17 @@ class Agreement:
         return f"QWK {self.qwk:.2f}, likely between {self.low:.2f} and {self.high:.2f}"
 
 
-def plausible_marks(rest: pd.DataFrame, levels: NDArray, doubt: float) -> tuple[NDArray, NDArray]:
+def clears_the_bar(low: float, n_marks: int) -> bool:
+    return n_marks >= GOOD_FROM and round(low, 2) >= LEAST_AGREEMENT
+
+
+def plausible_marks(rest: pd.DataFrame, scale: Scale, doubt: float) -> tuple[NDArray, NDArray]:
     """Draw marks around the estimates, of shape (draws, answers). Return them and the scores."""
     rest = rest.sample(MOST_ANSWERS, random_state=0) if len(rest) > MOST_ANSWERS else rest
     rest = rest.sort_values(["estimate", "std"])  # so that the file's order changes nothing
     noise = np.random.default_rng(0).standard_normal((DRAWS, len(rest)))
     marks = rest["estimate"].to_numpy() + doubt * rest["std"].to_numpy() * noise
-    return snap(marks, levels), rest["score"].to_numpy()
+    return scale.snap(marks), rest["score"].to_numpy()
 
 
 def qwk_of_each(marks: NDArray, scores: NDArray) -> NDArray:
@@ -135,11 +142,10 @@ def qwk_of_each(marks: NDArray, scores: NDArray) -> NDArray:
     return 1 - np.divide(gap, by_chance, out=np.ones(len(marks)), where=by_chance > 1e-12)
 
 
-def tolerance(levels: NDArray) -> float:
+def tolerance(scale: Scale) -> float:
     """On a fine scale, such as 0 to 100, a score within a tenth of it needs no change."""
-    step = np.diff(levels).min()
-    steps = round(np.ptp(levels) / 10 / step)
-    return float(step * steps) if steps > 1 else 0.0
+    steps = round(scale.width / 10 / scale.step)
+    return scale.step * steps if steps > 1 else 0.0
 
 
 def by_length_alone(scorer: FewShotScorer) -> float:
@@ -148,9 +154,9 @@ def by_length_alone(scorer: FewShotScorer) -> float:
     Hiding a mark would tip a nearly flat line against it, and give a figure far below 0. So this is
     the fit to all the marks, less the luck of fitting.
     """
-    marks = scorer.left_out_["mark"].loc[scorer.marked_].reindex(range(len(scorer.texts_)))
+    texts, marked = scorer.cohort_.texts, scorer.posterior_.marked
+    marks = scorer.left_out_["mark"].loc[marked].reindex(range(len(texts)))
     if marks.nunique() < 2:
         return 0.0
-    scores = LengthScorer().fit(scorer.texts_, marks).predict(scorer.texts_)[scorer.marked_]
-    fit = metrics.qwk(marks[scorer.marked_], scores)
-    return max(1 - (1 - fit) * (1 + LENGTH_LUCK / len(scorer.marked_)), 0.0)
+    fit = metrics.qwk(marks[marked], LengthScorer().fit(texts, marks).predict(texts)[marked])
+    return max(1 - (1 - fit) * (1 + LENGTH_LUCK / len(marked)), 0.0)

@@ -1,28 +1,29 @@
 """What `fsaes pick` and `fsaes score` do. Each returns its summary, and never changes its input."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from fsaes.classroom.choices import NeedsChoice, advised
-from fsaes.classroom.export import Export
 from fsaes.classroom.files import check_sheet_output
+from fsaes.classroom.files.choices import NeedsChoice, advised
 from fsaes.classroom.files.disk import check_output
-from fsaes.classroom.notation import Notation, Scale
-from fsaes.classroom.quiz import Task, some
-from fsaes.classroom.reading import read_quiz
+from fsaes.classroom.marking.session import Session
+from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.columns import Column
 from fsaes.classroom.reading.marks import read_marks
 from fsaes.classroom.reading.naming import only_task
-from fsaes.classroom.session import Session
+from fsaes.classroom.reading.notation import Notation, TypedScale
+from fsaes.classroom.reading.quiz import Marking, Task, some
+from fsaes.classroom.reading.sheets import read_quiz
 from fsaes.classroom.stored.journal import Journal
 from fsaes.classroom.stored.replay import filled_cells
-from fsaes.classroom.totals import Totals
 from fsaes.classroom.views import summary
-from fsaes.classroom.writing import Output
+from fsaes.classroom.views.export import Export
+from fsaes.classroom.views.table import Output
 from fsaes.models.hub import MINILM
 
 PICKS = 20
@@ -37,7 +38,7 @@ def read_class(
     score: Column | None = None,
     id: Column | None = None,
     sheet: str | None = None,
-    scale: Scale | None = None,
+    scale: TypedScale | None = None,
     zeros: str | None = None,
     language: str = "en",
     encoding: str | None = None,
@@ -50,11 +51,12 @@ def read_class(
     notation = Notation.from_scale(scale)
     quiz = read_quiz(
         file, [notation], text=text, score=score, id=id, sheet=sheet, language=language,
-        encoding=encoding, pooled=True,
+        encoding=encoding,
     )  # fmt: skip
-    task = only_task(quiz)
-    task.filled, task.notes = filled_cells(Journal(quiz), task), [*quiz.notes, *task.notes]
-    read_marks(task, notation, zeros)
+    found = only_task(quiz)
+    markbook: dict[Task, Marking] = {}
+    task = replace(found, notes=[*quiz.notes, *found.notes], markbook=markbook)
+    markbook[task] = read_marks(task, notation, zeros, filled_cells(Journal(quiz), found))
     return task
 
 
@@ -117,7 +119,7 @@ def score_file(
     save: File | None = None,
     feedback: File | None = None,
     model: File | None = None,
-    scale: Scale | Mapping[str, Scale] | None = None,
+    scale: TypedScale | Mapping[str, TypedScale] | None = None,
     encoder: str | None = None,
     language: str | None = None,
     overwrite: bool = False,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from hashlib import blake2b
 from itertools import pairwise
 from typing import Self
 
@@ -10,10 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import median_abs_deviation
 
+from fsaes.data.copies import wording
 from fsaes.models import FewShotScorer
 from fsaes.models.features import words
 from fsaes.models.fewshot.priors import likely_kind
-from fsaes.models.fewshot.usage import wording
 from fsaes.models.inputs import as_texts, is_written
 
 RUN = 4  # words that must recur in the same order to count as a repeat
@@ -40,9 +41,14 @@ REASONS = {
 }
 
 
-def runs_of(tokens: list[str], length: int) -> list[int]:
-    """Return a number for each run of words, which takes less memory than the words."""
-    return [hash(tuple(tokens[at : at + length])) for at in range(len(tokens) - length + 1)]
+def runs_of(tokens: list[str]) -> NDArray:
+    """Return a number for each run of six words, which takes less memory than the words.
+
+    Python's `hash` would give other numbers in another process.
+    """
+    runs = (" ".join(tokens[at : at + SHARED_RUN]) for at in range(len(tokens) - SHARED_RUN + 1))
+    digests = b"".join([blake2b(run.encode(), digest_size=8).digest() for run in runs])
+    return np.frombuffer(digests, "<i8")
 
 
 def repeated_share(tokens: list[str]) -> float:
@@ -51,7 +57,7 @@ def repeated_share(tokens: list[str]) -> float:
     >>> repeated_share("a b c d x a b c d y".split())
     0.8
     """
-    runs = runs_of(tokens, RUN)
+    runs = list(zip(*(tokens[start:] for start in range(RUN)), strict=False))
     times = Counter(runs)
     inside = {at + i for at, run in enumerate(runs) if times[run] > 1 for i in range(RUN)}
     return len(inside) / max(len(tokens), 1)
@@ -77,7 +83,7 @@ class Screen:
         if not self.members:
             raise ValueError("Every answer is empty, so there is nothing to compare with.")
         distinct = [texts[copies[-1]] for copies in self.members.values()]
-        runs = [np.unique(np.array(runs_of(words(text), SHARED_RUN), int)) for text in distinct]
+        runs = [np.unique(runs_of(words(text))) for text in distinct]
         writers = np.repeat([copies[0] for copies in self.members.values()], list(map(len, runs)))
         self.writers = pd.Series(writers, index=np.concatenate(runs)).sort_index()
         self.users = Counter(
@@ -127,7 +133,7 @@ class Screen:
 
     def _shared_runs(self, text: str) -> list[tuple[int, list[int]]]:
         """Return where each run starts that a few others have, and who they are."""
-        runs, known = runs_of(words(text), SHARED_RUN), self.writers.index.to_numpy()
+        runs, known = runs_of(words(text)), self.writers.index.to_numpy()
         first, last = known.searchsorted(runs), known.searchsorted(runs, side="right")
         own, writers = self.members.get(wording(text), [])[:1], self.writers.to_numpy()
         others = last - first - len(own)

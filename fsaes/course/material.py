@@ -10,6 +10,7 @@ from IPython.display import display
 
 from fsaes import data
 from fsaes.data.runs import recorded_runs
+from fsaes.data.splits import on_other_prompts
 from fsaes.folders import shipped
 from fsaes.models.inputs import is_written
 
@@ -110,9 +111,7 @@ def lesson_source(target: pd.DataFrame, n: int, in_tiers: bool = True) -> pd.Dat
     def drawn(corpus: pd.DataFrame, n: int) -> pd.DataFrame:
         if in_tiers:
             return data.transfer_source(corpus, target, n)
-        others = corpus[
-            ~corpus["prompt"].isin(target["prompt"]) & ~corpus["text"].isin(target["text"])
-        ]
+        others = on_other_prompts(corpus, target)
         return others.sample(min(n, len(others)), random_state=0, ignore_index=True)
 
     practice = data.load("practice")

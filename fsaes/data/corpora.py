@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
@@ -17,6 +17,10 @@ from fsaes.folders import shipped
 
 COLUMNS = ["id", "prompt", "text", "score"]
 TRAITS = ["cohesion", "syntax", "vocabulary", "phraseology", "grammar", "conventions"]  # ELLIPSE's
+PRACTICE_PROMPTS = ["cold-glass", "fair-test", "mistake", "phones", "place", "volunteering"]
+
+# What this process has loaded from a published file. No other text is ever cached on disk.
+PUBLIC_TEXTS: set[str] = set()
 
 
 def read_ellipse(path: Path) -> pd.DataFrame:
@@ -126,7 +130,7 @@ def read_toefl11(index: Path) -> pd.DataFrame:
 
 
 def read_practice(folder: Path) -> pd.DataFrame:
-    files = sorted(folder.glob("*.csv"))
+    files = (folder / f"{prompt}.csv" for prompt in PRACTICE_PROMPTS)
     return pd.concat(pd.read_csv(file, dtype=str, na_filter=False) for file in files)
 
 
@@ -201,6 +205,14 @@ def locate(name: str, path: str | Path | None) -> Path:
     )
 
 
+@cache  # unzipping ELLIPSE takes seconds
+def read_public(name: str, file: Path) -> pd.DataFrame:
+    """Read the practice set, or a file whose checksum `fetch` has checked."""
+    table = CORPORA[name].read(file)
+    PUBLIC_TEXTS.update(filter(None, table["text"]))
+    return table
+
+
 def load(
     name: str,
     path: str | Path | None = None,
@@ -226,8 +238,9 @@ def load(
     if name not in CORPORA:
         raise ValueError(f"There is no corpus {name!r}. Choose from {', '.join(CORPORA)}.")
     file = locate(name, path)
+    is_public = name == "practice" or (CORPORA[name].download and path is None)
     try:
-        table = CORPORA[name].read(file).reset_index(drop=True)
+        table = read_public(name, file) if is_public else CORPORA[name].read(file)
     except (KeyError, BadZipFile, pd.errors.ParserError, pd.errors.EmptyDataError) as error:
         raise ValueError(f"{file} is not laid out like {name}: {error}") from error
 

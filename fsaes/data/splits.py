@@ -6,17 +6,13 @@ import numpy as np
 import pandas as pd
 
 from fsaes.data.bins import percentile_classes
+from fsaes.data.copies import wording
 
 
 class Split(NamedTuple):
     train: pd.DataFrame
     validation: pd.DataFrame
     test: pd.DataFrame
-
-
-def wording(table: pd.DataFrame) -> pd.Series:
-    """Return the texts without letter case and spacing, in which two copies may differ."""
-    return table["text"].str.casefold().str.split().str.join(" ")
 
 
 def balanced_split(
@@ -46,7 +42,7 @@ def balanced_split(
     if max_held_out is not None and max_held_out < least_held_out:
         raise ValueError(f"max_held_out must be at least {least_held_out}.")
 
-    distinct = table[~wording(table).duplicated()]
+    distinct = table[~table["text"].map(wording).duplicated()]
     sizes = distinct[by].value_counts().reindex(table[by].unique(), fill_value=0)
     if sizes.min() < k + least_held_out:
         raise ValueError(
@@ -67,6 +63,12 @@ def balanced_split(
     )
 
 
+def on_other_prompts(corpus: pd.DataFrame, target: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the target's prompts, and any copy of its texts that is filed under another."""
+    is_copy = corpus["text"].map(wording).isin(target["text"].map(wording))
+    return corpus[~corpus["prompt"].isin(target["prompt"]) & ~is_copy]
+
+
 def transfer_source(
     corpus: pd.DataFrame, target: pd.DataFrame, n: int, *, random_state: int = 0
 ) -> pd.DataFrame:
@@ -80,8 +82,7 @@ def transfer_source(
     >>> sorted(source["score"])
     [0, 0, 1, 1, 2, 2]
     """
-    shared = corpus["prompt"].isin(target["prompt"]) | wording(corpus).isin(wording(target))
-    others = corpus[~shared]
+    others = on_other_prompts(corpus, target)
     if others.empty:
         raise ValueError("Every essay in the corpus is in the target, or on one of its prompts.")
     others = others.assign(score=percentile_classes(others["score"], 3))

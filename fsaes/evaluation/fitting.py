@@ -1,6 +1,5 @@
 """Fit whatever someone brings: our scorers, a scikit-learn pipeline, or a plain class."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from inspect import isclass, signature
@@ -10,15 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
 
-from fsaes.models.scale import scale_levels, snap
+from fsaes.models.base import Scorer
+from fsaes.models.scale import Scale
 
 Facts = Mapping[str, Any]
 ON_REQUEST = ["scale", "question", "reference", "random_state"]
-UNSAID = (
-    "{} was fitted on the whole class, with NaN for the answers that are not marked. Give it "
-    "`uses_unmarked = True` if it expects that, or False to get only the marked answers."
-)
 
 
 def facts_of(answers: pd.DataFrame) -> Facts:
@@ -55,10 +52,6 @@ def fresh_copy(scorer: Any, facts: Facts) -> Any:
     return copy
 
 
-def comes_from(package: str, scorer: Any) -> bool:
-    return type(scorer).__module__.partition(".")[0] == package
-
-
 def run(scorer: Any, known: pd.DataFrame, texts: pd.Series, facts: Facts) -> NDArray:
     scorer.fit(known["text"], known["mark"], **asked_for(scorer.fit, facts))
     scores = np.asarray(scorer.predict(texts), dtype=float).ravel()
@@ -70,29 +63,19 @@ def run(scorer: Any, known: pd.DataFrame, texts: pd.Series, facts: Facts) -> NDA
 def fit_and_score(scorer: Any, pupils: pd.DataFrame, facts: Facts) -> tuple[Any, NDArray]:
     """Return a copy that was fitted on a class's `mark`s, and its scores for the unmarked answers.
 
-    A scorer gets only the marked answers, unless it has `uses_unmarked`. An estimator that does not
-    say is first offered the whole class, with NaN for "not marked", as ours expect.
+    A scorer gets only the marked answers, unless it says that it `uses_unmarked`, as ours do.
     """
     copy, hidden = fresh_copy(scorer, facts), pupils["text"][pupils["mark"].isna()]
-    if hasattr(copy, "get_params") and not hasattr(copy, "uses_unmarked"):
-        try:
-            with np.errstate(invalid="ignore"):
-                scores = run(copy, pupils, hidden, facts)
-        except ValueError as error:
-            if "NaN" not in str(error):
-                raise
-            copy = fresh_copy(scorer, facts)
-        else:
-            if not comes_from("fsaes", copy):
-                warnings.warn(UNSAID.format(type(copy).__name__), stacklevel=2)
-            return copy, scores
-
-    known = pupils if getattr(copy, "uses_unmarked", False) else pupils.dropna(subset="mark")
+    last = copy[-1] if isinstance(copy, Pipeline) else copy
+    is_whole = any(getattr(each, "uses_unmarked", False) for each in [copy, last])
+    known = pupils if is_whole else pupils.dropna(subset="mark")
     known, hidden = known.reset_index(drop=True), hidden.reset_index(drop=True)
-    if comes_from("sklearn", copy) and is_classifier(copy):
+    if isinstance(last, Scorer):  # its scores are on a scale already
+        return copy, run(copy, known, hidden, facts)
+    if type(copy).__module__.startswith("sklearn.") and is_classifier(copy):
         # It refuses half points, so it learns their positions in the list of marks.
         positions, marks = pd.factorize(known["mark"], sort=True)
         chosen = run(copy, known.assign(mark=positions), hidden, facts)
         return copy, marks.to_numpy()[chosen.astype(int)]
-    levels = facts["scale"] if "scale" in facts else scale_levels(known["mark"].to_numpy())
-    return copy, snap(run(copy, known, hidden, facts), levels)
+    scale = Scale.stated(facts["scale"]) if "scale" in facts else Scale.guessed(known["mark"])
+    return copy, scale.snap(run(copy, known, hidden, facts))

@@ -83,10 +83,10 @@ def compare(
                 raise
         return pd.concat(results, names=["prompt"]).reset_index("prompt").reset_index(drop=True)
 
-    rows = []
+    rows, facts = [], facts_of(table)
     for draw, pupils in enumerate(draw_classes(table, n_marks, **settings)):
         for name, scorer in scorers.items():
-            tested = scored(scorer, pupils, draw, facts_of(table))
+            tested = scored(scorer, pupils, draw, facts)
             measured = metrics.agreement(tested["score"], tested["predicted"])
             rows.append({"draw": draw, "scorer": name, **measured})
     return pd.DataFrame(rows)

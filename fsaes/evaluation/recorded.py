@@ -79,7 +79,7 @@ PROTOCOLS = {
 }
 
 
-class Contest(NamedTuple):
+class Comparison(NamedTuple):
     summary: pd.DataFrame  # for each scorer: its QWK, and your gain over it
     draws: pd.DataFrame  # the QWK of each scorer, prompt and draw
     answers: pd.DataFrame  # each tested answer, with its `score` and your `predicted` one
@@ -97,7 +97,7 @@ def kappas(answers: pd.DataFrame) -> pd.DataFrame:
 
 def against_recorded(
     scorer: Any, protocol: str, n_marks: int = 10, choose: Callable | None = None
-) -> Contest:
+) -> Comparison:
     """Run a scorer, of any kind that `compare` takes, on a protocol's recorded draws.
 
     With `choose`, such as `fsaes.pick`, the classes are the same but other answers are marked.
@@ -121,4 +121,4 @@ def against_recorded(
         rows[name] = [by_draw.mean(), by_draw.std(), gain, error]
     columns = ["qwk", "sd between draws", "your gain", "standard error"]
     summary = pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("scorer")
-    return Contest(summary.sort_values("qwk", ascending=False), draws, answers)
+    return Comparison(summary.sort_values("qwk", ascending=False), draws, answers)

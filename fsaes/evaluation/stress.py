@@ -12,6 +12,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from fsaes.models.base import Scorer
+
 KEYBOARD = ["qwertyuiop", "asdfghjkl", "zxcvbnm"]
 LOW = 0.25
 
@@ -117,8 +119,8 @@ def stress_test(
     Use real answers that the scorer was not fitted on. `flag(texts)` says which go to a person.
     Patchworks borrow from the `classmates`: give it the class that the scorer was fitted on.
 
-    standing : the share of the real answers that score lower.
-    low : in the lowest quarter of the real answers, or at their lowest score.
+    standing : the share of the real answers that score worse.
+    low : in the worst quarter of the real answers, or at their worst score.
     caught : low or flagged. Average it by `kind`.
     """
     real = list(real)
@@ -126,8 +128,9 @@ def stress_test(
     table = pd.concat([pd.DataFrame({"kind": "real", "text": real}), fakes], ignore_index=True)
     texts = table["text"].tolist()
     scores = np.asarray(scorer.predict(texts))
-    place = standing(scores, scores[: len(real)])
-    low = (place <= LOW) | (scores <= scores[: len(real)].min())
+    merit = scores * (scorer.scale_.direction if isinstance(scorer, Scorer) else 1)
+    place = standing(merit, merit[: len(real)])
+    low = (place <= LOW) | (merit <= merit[: len(real)].min())
     flagged = np.asarray(flag(texts), dtype=bool) if flag else False
     table = table.assign(score=scores, standing=place, low=low, flagged=flagged)
     return table.assign(caught=low | flagged)

@@ -1,10 +1,6 @@
 """Scorers: scikit-learn estimators on raw text. A NaN score means "not marked"."""
 
-import sys
-
 from fsaes.models.baselines import ChanceScorer, LengthScorer, NgramScorer
-from fsaes.models.fewshot import priors, similarity
-from fsaes.models.fewshot import scorer as kernel
 from fsaes.models.fewshot.scorer import FewShotScorer
 from fsaes.models.inputs import CutShortWarning
 from fsaes.models.picking import pick
@@ -17,7 +13,3 @@ __all__ = [
     "NgramScorer",
     "pick",
 ]
-
-# The first release's docs named these by their earlier paths.
-for name, module in {"kernel": kernel, "priors": priors, "similarity": similarity}.items():
-    sys.modules[f"{__name__}.{name}"] = module

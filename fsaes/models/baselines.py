@@ -8,23 +8,26 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_matrix
-from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
+from fsaes.models.base import Scorer
 from fsaes.models.features import word_counts
 from fsaes.models.inputs import as_marks, as_texts, is_written
-from fsaes.models.scale import Stretch, scale_levels, snap
+from fsaes.models.scale import Scale, StatedScale, Stretch
 
 
-class Baseline(RegressorMixin, BaseEstimator):
-    """What the baselines share: the input checks, and the lowest score for an empty answer."""
+class Baseline(Scorer):
+    """A subclass learns from the written answers in `_fit`, and scores them in `_predict`."""
+
+    def __init__(self, *, scale: StatedScale = None) -> None:
+        self.scale = scale
 
     def fit(self, texts: Iterable[str], scores: ArrayLike) -> Self:
         texts = as_texts(texts)
         marks = as_marks(scores, texts)
-        self.levels_ = scale_levels(marks)
+        self.scale_ = Scale.of(marks, self.scale)
         written = is_written(texts)
         self._fit(np.array(texts, dtype=object)[written], marks[written])
         return self
@@ -32,7 +35,7 @@ class Baseline(RegressorMixin, BaseEstimator):
     def predict(self, texts: Iterable[str]) -> NDArray:
         check_is_fitted(self)
         texts = as_texts(texts)
-        return np.where(is_written(texts), self._predict(texts), self.levels_[0])
+        return self._with_blanks(texts, self._predict(texts))
 
     def _fit(self, texts: NDArray, marks: NDArray) -> None:
         raise NotImplementedError
@@ -44,7 +47,8 @@ class Baseline(RegressorMixin, BaseEstimator):
 class ChanceScorer(Baseline):
     """Give each answer one of the teacher's marks at random."""
 
-    def __init__(self, random_state: int = 0) -> None:
+    def __init__(self, random_state: int = 0, *, scale: StatedScale = None) -> None:
+        self.scale = scale
         self.random_state = random_state
 
     def transform(self, texts: Iterable[str]) -> NDArray:
@@ -75,7 +79,7 @@ class LengthScorer(Baseline):
         self.stretch_ = Stretch.fit(self.line_.predict(lengths), marks[marked].std())
 
     def _predict(self, texts: list[str]) -> NDArray:
-        return snap(self.stretch_(self.line_.predict(self.transform(texts))), self.levels_)
+        return self.scale_.snap(self.stretch_(self.line_.predict(self.transform(texts))))
 
 
 class NgramScorer(Baseline):
@@ -84,7 +88,8 @@ class NgramScorer(Baseline):
     `class_weight=None` lets the common marks outvote the rare ones.
     """
 
-    def __init__(self, class_weight: str | None = "balanced") -> None:
+    def __init__(self, class_weight: str | None = "balanced", *, scale: StatedScale = None) -> None:
+        self.scale = scale
         self.class_weight = class_weight
 
     def transform(self, texts: Iterable[str]) -> csr_matrix:

@@ -12,9 +12,12 @@ from torch.nn.functional import cross_entropy
 from transformers import AutoModelForSequenceClassification
 
 from fsaes.models.baselines import Baseline
-from fsaes.models.chunks import like_lengths, trimmed
-from fsaes.models.hub import BERT, choose_device, load_tokenizer, pretrained, seeded
+from fsaes.models.descent import Descent
+from fsaes.models.hub import BERT, load_tokenizer, pretrained
 from fsaes.models.inputs import as_texts, check_counts, longer_than, report_cut
+from fsaes.models.runtime.chunks import like_lengths, trimmed
+from fsaes.models.runtime.devices import choose_device, seeded
+from fsaes.models.scale import StatedScale
 
 MAX_TOKENS = 512
 CHUNK_TOKENS = 1024
@@ -33,6 +36,7 @@ class BertScorer(Baseline):
         epochs: int = 6,
         batch_size: int = 16,
         learning_rate: float = 2e-5,
+        scale: StatedScale = None,
         encoder: str = BERT,
         device: str = "auto",
     ) -> None:
@@ -40,6 +44,7 @@ class BertScorer(Baseline):
         self.epochs = epochs
         self.batch_size = batch_size
         self.learning_rate = learning_rate
+        self.scale = scale
         self.encoder = encoder
         self.device = device
 
@@ -62,18 +67,17 @@ class BertScorer(Baseline):
             load = AutoModelForSequenceClassification.from_pretrained
             model = pretrained(load, self.encoder, num_labels=len(self.marks_))
             self.model_ = model.to(choose_device(self.device)).train()
-            optimizer = torch.optim.AdamW(model.parameters(), self.learning_rate, fused=True)
+            descent = Descent(model.parameters(), self.learning_rate)
             targets = torch.tensor(labels, device=model.device)
             for _ in range(self.epochs):
                 for batch in torch.randperm(len(texts)).split(self.batch_size):
-                    # The loss is a sum over texts, so the chunks' gradients add up to the batch's.
-                    for rows, chunk in self._chunks(list(texts[batch.numpy()])):
-                        logits = self._logits(chunk)
-                        loss = cross_entropy(logits, targets[batch][rows], reduction="sum")
-                        (loss / len(batch)).backward()
-                    optimizer.step()
-                    optimizer.zero_grad()
+                    descent.step(self._losses(list(texts[batch.numpy()]), targets[batch]))
         model.eval()
+
+    def _losses(self, texts: list[str], targets: Tensor) -> Iterator[Tensor]:
+        """Yield each chunk's share of a batch's mean cross-entropy."""
+        for rows, chunk in self._chunks(texts):
+            yield cross_entropy(self._logits(chunk), targets[rows], reduction="sum") / len(texts)
 
     def _predict(self, texts: list[str]) -> NDArray:
         return self.marks_[self._read(texts, self._logits).argmax(axis=1)]

@@ -5,21 +5,22 @@ score = mean over marked essays r of (mark r + stretch * (f(x) - f(r)))
 """
 
 from collections.abc import Iterable
-from functools import cache
-from typing import Any, Self
+from functools import cache, lru_cache
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor, nn
 from transformers import AutoModel
 
+from fsaes.models.base import Scorer
+from fsaes.models.descent import Descent, falling
 from fsaes.models.features import writing_measures
-from fsaes.models.hub import DISTILBERT, choose_device, load_tokenizer, pretrained, seeded
+from fsaes.models.hub import DISTILBERT, load_tokenizer, pretrained
 from fsaes.models.inputs import (
     as_marks,
     as_texts,
@@ -28,7 +29,9 @@ from fsaes.models.inputs import (
     longer_than,
     report_cut,
 )
-from fsaes.models.scale import direction_of, has_steps, scale_levels, snap
+from fsaes.models.runtime.cache import Cache
+from fsaes.models.runtime.devices import choose_device, seeded
+from fsaes.models.scale import Scale, StatedScale
 
 LAYERS = 4  # the last ones
 MEASURE_COPIES = 20  # so that a few counts are heard among thousands of the encoder's numbers
@@ -36,32 +39,33 @@ STEPS, LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 200, 3e-4, 100, 0.5
 STRETCH = 1.3  # undoes regression to the mean
 
 
-class Reader:
-    """A frozen encoder, which reads each text once."""
+class FrozenEncoder:
+    """Gives the network's inputs: a text's mean token vector in the last layers, and its counts."""
 
     def __init__(self, encoder: str, max_tokens: int, device: str) -> None:
         self.tokenizer, self.max_tokens = pretrained(load_tokenizer, encoder), max_tokens
         model = pretrained(AutoModel.from_pretrained, encoder, dtype=torch.float32)
         self.model = model.to(choose_device(device)).eval()
-        self.known: dict[str, NDArray] = {}
+        self.cache = Cache(encoder, f"the mean of {max_tokens} tokens in the last {LAYERS} layers")
+        self.read = cache(self._read)
 
-    def __call__(self, texts: list[str]) -> NDArray:
-        """Return each text's mean token vector in the last layers, and its counts."""
-        for text in set(texts) - set(self.known):
+    def __call__(self, texts: Iterable[str]) -> NDArray:
+        return np.array(list(map(self.read, texts)))
+
+    def _read(self, text: str) -> NDArray:
+        if (means := self.cache.get(text)) is None:
             tokens = self.tokenizer(
                 text, truncation=True, max_length=self.max_tokens, return_tensors="pt"
             )
             with torch.inference_mode():
                 states = self.model(**tokens.to(self.model.device), output_hidden_states=True)
-            means = torch.cat(states.hidden_states[-LAYERS:]).mean(dim=1)  # (layers, width)
-            counts = list(writing_measures(text, "en").values())  # of the whole text
-            self.known[text] = np.r_[means.flatten().cpu(), counts * MEASURE_COPIES].astype(
-                "float32"
-            )
-        return np.array([self.known[text] for text in texts])
+            means = torch.cat(states.hidden_states[-LAYERS:]).mean(dim=1).flatten().cpu().numpy()
+            self.cache.put(text, means)
+        counts = list(writing_measures(text, "en").values())  # of the whole text
+        return np.r_[means, counts * MEASURE_COPIES].astype("float32")
 
 
-get_reader = cache(Reader)
+frozen_encoder = cache(FrozenEncoder)
 
 
 def difference_loss(quality: Tensor, marks: Tensor, prompts: Tensor) -> Tensor:
@@ -76,17 +80,40 @@ def train(inputs: Tensor, marks: Tensor, prompts: Tensor, steps: int = STEPS) ->
     linear = nn.Linear(inputs.shape[1], 1, bias=False)
     nn.init.zeros_(linear.weight)
     network = nn.Sequential(nn.Dropout(DROPOUT), linear, nn.Flatten(0))
-    optimizer = torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=WEIGHT_DECAY)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
+    descent = Descent(network.parameters(), LEARNING_RATE, WEIGHT_DECAY, falling(steps))
     for _ in range(steps):
-        optimizer.zero_grad()
-        difference_loss(network(inputs), marks, prompts).backward()
-        optimizer.step()
-        schedule.step()
+        descent.step([difference_loss(network(inputs), marks, prompts)])
     return network.eval()
 
 
-class ComparingScorer(RegressorMixin, BaseEstimator):
+class Learnt(NamedTuple):
+    """What a source has taught."""
+
+    scaler: StandardScaler
+    network: nn.Module
+    points: float  # the standard deviation of the marks on one prompt
+    levels: tuple[float, ...]  # of the scale that its prompts share, if they share one
+
+
+@lru_cache(maxsize=8)  # so that every class and draw with the same source shares one network
+def learn(essays: tuple[tuple, ...], encoder: FrozenEncoder, seed: int) -> Learnt:
+    source = pd.DataFrame(essays, columns=["prompt", "text", "score"])
+    by_prompt = source.groupby("prompt")["score"]
+    gaps = source["score"] - by_prompt.transform("mean")
+    # Prompts share a scale if their means lie close together, beside their pupils' spread.
+    is_one_scale = source["score"].std() < 1.5 * by_prompt.std().median()
+    marks = gaps / (gaps.std() if is_one_scale else by_prompt.transform("std"))
+
+    scaler = StandardScaler()
+    inputs = torch.from_numpy(scaler.fit_transform(encoder(source["text"])))
+    prompts = torch.from_numpy(pd.factorize(source["prompt"])[0])
+    with seeded(seed), torch.enable_grad():
+        network = train(inputs, torch.tensor(marks.to_numpy("float32")), prompts)
+    levels = Scale.guessed(source["score"]).levels if is_one_scale else ()
+    return Learnt(scaler, network, gaps.std(), levels)
+
+
+class ComparingScorer(Scorer):
     """Score essays against a few marked ones, by what other prompts' marks have taught.
 
     Calling it gives each text's quality, with no marks of the class. So it can be a `judge`.
@@ -103,7 +130,7 @@ class ComparingScorer(RegressorMixin, BaseEstimator):
     def __init__(
         self,
         source: pd.DataFrame | None = None,
-        scale: ArrayLike | None = None,
+        scale: StatedScale = None,
         *,
         encoder: str = DISTILBERT,
         max_tokens: int = 384,
@@ -118,69 +145,57 @@ class ComparingScorer(RegressorMixin, BaseEstimator):
         self.device = device
 
     def fit(self, texts: Iterable[str], scores: ArrayLike) -> Self:
-        self._learn()
+        self.learnt_ = self._learn()
         return self.remark(scores, texts)
 
     def remark(self, scores: ArrayLike, texts: Iterable[str] | None = None) -> Self:
-        """Take other marks, or another class, without training on the source again."""
-        check_is_fitted(self, "network_")
+        """Take other marks, or another class."""
+        check_is_fitted(self, "learnt_")
         self.texts_: list[str] = self.texts_ if texts is None else as_texts(texts)
-        marks = as_marks(scores, self.texts_, may_be_equal=has_steps(self.scale))
+        marks = as_marks(scores, self.texts_, self.scale)
         marked = np.flatnonzero(~np.isnan(marks) & is_written(self.texts_))
-        self.marks_, self.levels_ = marks[marked], scale_levels(marks, self.scale)
+        self.marks_, self.scale_ = marks[marked], Scale.of(marks, self.scale)
         self.quality_ = self([self.texts_[at] for at in marked])
 
         # Quality is in standard deviations. A few marks say little of how many points that is.
-        seen = self.marks_ if self.scale is None else self.levels_
-        self.points_ = self.marks_.std(ddof=1) or np.ptp(self.levels_) / 5
-        if np.isin(seen, self.source_levels_).mean() > 0.7:
-            self.points_ = self.source_points_
-            self.levels_ = np.union1d(seen, self.source_levels_) if self.scale is None else seen
+        seen = self.scale_.levels if self.scale_.is_stated else self.marks_
+        self.points_ = self.marks_.std(ddof=1) or self.scale_.width / 5
+        if np.isin(seen, self.learnt_.levels).mean() > 0.7:  # the class is on the source's scale
+            self.points_ = self.learnt_.points
+            if not self.scale_.is_stated:
+                self.scale_ = Scale(tuple(np.union1d(seen, self.learnt_.levels)), is_stated=False)
         return self
 
     def predict(self, texts: Iterable[str]) -> NDArray:
         check_is_fitted(self, "quality_")
         lead = self(texts := as_texts(texts))[:, None] - self.quality_  # (texts, marked)
-        votes = self.marks_ + direction_of(self.scale) * STRETCH * self.points_ * lead
-        return np.where(is_written(texts), snap(votes.mean(axis=1), self.levels_), self.levels_[0])
+        votes = self.marks_ + self.scale_.direction * STRETCH * self.points_ * lead
+        return self._with_blanks(texts, self.scale_.snap(votes.mean(axis=1)))
 
     def transform(self, texts: Iterable[str]) -> NDArray:
         """Return the network's standardised inputs."""
-        check_is_fitted(self, "network_")
+        check_is_fitted(self, "learnt_")
         report_cut(self.cut_short(texts := as_texts(texts)), self.max_tokens)
-        return self.scaler_.transform(self._reader()(texts))
+        return self.learnt_.scaler.transform(self._encoder()(texts))
 
     def cut_short(self, texts: Iterable[str]) -> NDArray:
         """Return which texts the encoder does not read to the end. The counts cover all of each."""
-        return longer_than(self.max_tokens, self._reader().tokenizer, texts)
+        return longer_than(self.max_tokens, self._encoder().tokenizer, texts)
 
     def __call__(self, texts: Iterable[str]) -> NDArray:
-        if not hasattr(self, "network_"):
-            self._learn()
+        if not hasattr(self, "learnt_"):
+            self.learnt_ = self._learn()
+        inputs = torch.from_numpy(self.transform(texts))
         with torch.no_grad():
-            return self.network_(torch.from_numpy(self.transform(texts))).numpy().astype(float)
+            return self.learnt_.network(inputs).numpy().astype(float)
 
-    def _reader(self) -> Any:
-        return get_reader(str(self.encoder), self.max_tokens, self.device)
+    def _encoder(self) -> FrozenEncoder:
+        return frozen_encoder(str(self.encoder), self.max_tokens, self.device)
 
-    def _learn(self) -> None:
+    def _learn(self) -> Learnt:
         check_counts(self, max_tokens=3)
-        source = usable(self.source)
-        by_prompt = source.groupby("prompt")["score"]
-        gaps = source["score"] - by_prompt.transform("mean")
-        # Prompts share a scale if their means lie close together, beside their pupils' spread.
-        is_one_scale = source["score"].std() < 1.5 * by_prompt.std().median()
-        self.source_points_ = gaps.std()
-        self.source_levels_ = (
-            scale_levels(source["score"].to_numpy()) if is_one_scale else np.empty(0)
-        )
-        marks = gaps / (self.source_points_ if is_one_scale else by_prompt.transform("std"))
-
-        self.scaler_ = StandardScaler()
-        inputs = torch.from_numpy(self.scaler_.fit_transform(self._reader()(list(source["text"]))))
-        prompts = torch.from_numpy(pd.factorize(source["prompt"])[0])
-        with seeded(self.random_state), torch.enable_grad():
-            self.network_ = train(inputs, torch.tensor(marks.to_numpy("float32")), prompts)
+        essays = tuple(usable(self.source).itertuples(index=False, name=None))
+        return learn(essays, self._encoder(), self.random_state)
 
 
 def usable(source: pd.DataFrame | None) -> pd.DataFrame:

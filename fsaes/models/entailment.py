@@ -8,6 +8,10 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from fsaes.models.hub import ENTAILMENT, load_tokenizer, pretrained
+from fsaes.models.inputs import as_texts
+from fsaes.models.runtime.chunks import padded_in_chunks
+
+CHUNK_TOKENS = 512
 
 
 @cache
@@ -19,9 +23,10 @@ def load(name: str) -> tuple[Any, Any]:
 def entailment(premises: list[str], claims: list[str], model: str = ENTAILMENT) -> pd.DataFrame:
     """Return each pair's probabilities of `entailment`, `contradiction` and `neutral`."""
     tokenizer, network = load(model)
-    rows = []
-    for pair in zip(premises, claims, strict=True):
-        with torch.inference_mode():
-            tokens = tokenizer(*pair, truncation=True, max_length=512, return_tensors="pt")
-            rows.append(network(**tokens).logits[0].softmax(dim=0).tolist())
-    return pd.DataFrame(rows).rename(columns=network.config.id2label)
+    pairs = tokenizer(
+        as_texts(premises), as_texts(claims), truncation=True, max_length=512, padding=True,
+        return_tensors="pt",
+    )  # fmt: skip
+    with torch.inference_mode():
+        logits = padded_in_chunks(lambda chunk: network(**chunk).logits, pairs, CHUNK_TOKENS)
+    return pd.DataFrame(logits.softmax(dim=1).tolist()).rename(columns=network.config.id2label)

@@ -34,8 +34,13 @@ def words(text: str) -> list[str]:
     return WORD.findall(text.lower())
 
 
+@lru_cache(maxsize=2000)
+def word_count(text: str) -> int:
+    return len(words(text))
+
+
 def word_counts(texts: list[str]) -> NDArray:
-    return np.array([len(words(text)) for text in texts], dtype=float)
+    return np.array(list(map(word_count, texts)), dtype=float)
 
 
 @lru_cache(maxsize=200_000)

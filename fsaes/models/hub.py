@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
+from huggingface_hub import constants
+from huggingface_hub import utils as hub_utils
+from safetensors import SafetensorError
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -28,6 +30,7 @@ REVISIONS = {
     SMALL_FLAN: "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     ENTAILMENT: "fa2804872c3b4bd748f38c0185cc85775361e735",
 }
+OFF_THEIR_PIN: set[str] = set()  # the models that were found here in another revision
 
 
 @contextmanager
@@ -39,7 +42,9 @@ def quietly() -> Iterator[None]:
     from transformers.utils import logging
 
     had_bars, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
-    logging.disable_progress_bar()
+    if had_bars:
+        logging.disable_progress_bar()
+        hub_utils.enable_progress_bars()  # that also hid a download's
     logging.set_verbosity_error()
     try:
         yield
@@ -49,45 +54,63 @@ def quietly() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-@contextmanager
-def counting_bytes(name: str) -> Iterator[None]:
-    """Show a download as one line that then goes. The hub would leave a bar for each file."""
-    from unittest.mock import patch
-
-    from huggingface_hub.utils import tqdm as hubs_bar
-
-    where = sys.stdout if "ipykernel" in sys.modules else sys.stderr  # Jupyter keeps a red box
-    with (
-        tqdm(
-            desc=f"Downloading {name}", unit="B", unit_scale=True, leave=False, file=where
-        ) as line,
-        patch.object(hubs_bar, "update", lambda _, n=1: line.update(n)),
-    ):
-        yield
-
-
 def full_name(name: str) -> str:
     """Let the two MiniLMs go without their owner's name, as sentence-transformers does."""
     is_short = f"sentence-transformers/{name}" in REVISIONS and not Path(name).exists()
     return f"sentence-transformers/{name}" if is_short else name
 
 
+def folder_of(name: str) -> Path:
+    """Return where the hub keeps its downloads of a model."""
+    return Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+
+
+def revision_of(name: str) -> str | None:
+    """Return a loaded model's revision, or None where the weights under its name could change."""
+    name = full_name(name)
+    return None if name in OFF_THEIR_PIN or Path(name).exists() else REVISIONS.get(name)
+
+
 def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Return load(name, **options), for a model's name on huggingface.co or its folder."""
     pinned = REVISIONS.get(name := full_name(name))
     for revision in dict.fromkeys([pinned, None]):  # another on this computer saves a download
-        with suppress(OSError, ValueError), quietly():
-            return load(name, local_files_only=True, revision=revision, **options)
+        try:
+            with quietly():
+                loaded = load(name, local_files_only=True, revision=revision, **options)
+        except SafetensorError as error:
+            raise damaged(name) from error
+        except (OSError, ValueError):
+            continue
+        if revision != pinned:
+            OFF_THEIR_PIN.add(name)
+        return loaded
     if Path(name).is_absolute() or name.startswith((".", "~")) or Path(name).exists():
         raise FileNotFoundError(f"There is no model in the folder {name}.")
+    return download(load, name, revision=pinned, **options)
+
+
+def download(load: Callable[..., Any], name: str, **options: Any) -> Any:
+    verbosity = hub_utils.logging.get_verbosity()
+    hub_utils.logging.set_verbosity_error()  # it would report every retry
     try:
-        with quietly(), counting_bytes(name):
-            return load(name, revision=pinned, **options)
-    except OSError as error:
+        with quietly():
+            return load(name, **options)
+    except Exception as error:  # a proxy or a broken connection raises its own library's errors
+        cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
         raise OSError(
             f"The model {name} is not on this computer and could not be downloaded from "
-            "huggingface.co. Check its name and the connection; it is needed only once."
+            f"huggingface.co ({cause or type(error).__name__}). Check its name, the connection and "
+            "any proxy in HTTPS_PROXY or ALL_PROXY, and run again; it is needed only once."
         ) from error
+    finally:
+        hub_utils.logging.set_verbosity(verbosity)
+
+
+def damaged(name: str) -> ValueError:
+    if Path(name).exists():
+        return ValueError(f"The model in {name} is damaged. Copy or save it again.")
+    return ValueError(f"The model {name} is damaged. Delete {folder_of(name)}, and run again.")
 
 
 def load_tokenizer(name: str, **options: Any) -> Any:
@@ -100,21 +123,3 @@ def load_tokenizer(name: str, **options: Any) -> Any:
     if not any(piece.isalnum() for piece in pieces):
         raise OSError(f"The vocabulary of {name} is missing.")
     return tokenizer
-
-
-@contextmanager
-def seeded(seed: int) -> Iterator[None]:
-    """Seed PyTorch for a while, and then put the caller's random state back."""
-    import torch
-
-    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
-        torch.manual_seed(seed)
-        yield
-
-
-def choose_device(device: str) -> str:
-    import torch
-
-    if device == "auto":
-        return "cuda" if torch.cuda.is_available() else "cpu"
-    return device

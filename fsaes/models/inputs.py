@@ -1,7 +1,7 @@
 """The checks that every scorer makes of its texts and marks."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -9,11 +9,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from fsaes.models.scale import Scale, StatedScale
+
 FEWEST_EQUAL = 3  # marks that are enough with a scale, even if they are all the same
+
+Reference = str | Sequence[str] | None  # a model answer, or several right answers
 
 
 class CutShortWarning(UserWarning):
     """A model read only the start of some texts."""
+
+
+def readable(text: str) -> str:
+    """Replace half an emoji, which a cut-off export can leave and no tokeniser accepts."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def as_texts(texts: Iterable[str]) -> list[str]:
@@ -24,7 +33,7 @@ def as_texts(texts: Iterable[str]) -> list[str]:
     for position, text in enumerate(texts):
         if not isinstance(text, str) and pd.isna(text) is not True:
             raise ValueError(f"The answer at position {position} is {text!r}, which is not text.")
-        strings.append(str(text) if isinstance(text, str) else "")
+        strings.append(readable(text) if isinstance(text, str) else "")
     if not strings:
         raise ValueError("There are no texts. Give at least one.")
     return strings
@@ -32,12 +41,16 @@ def as_texts(texts: Iterable[str]) -> list[str]:
 
 def is_written(texts: list[str]) -> NDArray:
     """Return which answers hold a letter or a digit. The others, such as "-", count as empty."""
-    return np.array([any(character.isalnum() for character in text) for text in texts], dtype=bool)
+    return np.array([any(map(str.isalnum, text)) for text in texts], dtype=bool)
 
 
-def bare(text: str) -> str:
-    """Return what copies of an answer have in common, whatever their capitals and spacing."""
-    return " ".join(text.casefold().split()).rstrip(".! ")
+def as_references(reference: Reference) -> list[str]:
+    given = [] if reference is None else [reference] if isinstance(reference, str) else reference
+    if not hasattr(given, "__iter__") or not all(isinstance(text, str) for text in given):
+        raise ValueError(f"reference must be a text, or a list of texts, not {reference!r}.")
+    if not is_written(texts := list(map(readable, given))).all():
+        raise ValueError("A model answer is empty. Write one, or leave it out.")
+    return texts
 
 
 def as_numbers(scores: ArrayLike, texts: list[str]) -> NDArray:
@@ -58,8 +71,9 @@ def as_numbers(scores: ArrayLike, texts: list[str]) -> NDArray:
     return marks
 
 
-def as_marks(scores: ArrayLike, texts: list[str], may_be_equal: bool = False) -> NDArray:
-    """Return the marks as numbers, if a scorer can learn from them."""
+def as_marks(scores: ArrayLike, texts: list[str], scale: StatedScale = None) -> NDArray:
+    """Return the marks as numbers, if a scorer can learn from them. With a scale, all may match."""
+    may_be_equal = scale is not None and Scale.stated(scale).width > 0
     marks, written = as_numbers(scores, texts), is_written(texts)
     usable = marks[~np.isnan(marks) & written]
     if usable.size == 0:

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fsaes.models.fewshot.reference import Reference, as_references
-from fsaes.models.hub import FLAN, choose_device, load_tokenizer, pretrained
-from fsaes.models.inputs import as_texts, is_written
+from fsaes.models.hub import FLAN, load_tokenizer, pretrained
+from fsaes.models.inputs import Reference, as_references, as_texts, is_written, readable
 
 PROMPT = (
     "Question: {question}\nCorrect answer: {reference}\nStudent's answer: {answer}\n\n"
@@ -59,7 +58,8 @@ class Judge:
             raise ValueError("The prompt needs {answer}, where each pupil's answer is to go.")
         reference = " Or: ".join(as_references(self.reference))
         parts = {"question": self.question or "", "reference": reference, "answer": answer}
-        return re.sub(r"\{(question|reference|answer)\}", lambda name: parts[name[1]], self.prompt)
+        asked = re.sub(r"\{(question|reference|answer)\}", lambda name: parts[name[1]], self.prompt)
+        return readable(asked)
 
     def __call__(self, texts: Iterable[str]) -> NDArray:
         texts, opinions, problems = as_texts(texts), {}, []
@@ -84,6 +84,8 @@ def share_of_yes(yes: float, no: float) -> float:
 class LocalModel:
     def __init__(self, name: str, device: str) -> None:
         import transformers  # here, because a server needs none of it
+
+        from fsaes.models.runtime.devices import choose_device
 
         self.tokenizer = pretrained(load_tokenizer, name)
         self.config = pretrained(transformers.AutoConfig.from_pretrained, name)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fsaes.data.copies import wording
 from fsaes.models.fewshot.priors import expected_weights
-from fsaes.models.fewshot.reference import Reference
 from fsaes.models.fewshot.similarity import Similarities
 from fsaes.models.hub import MINILM
-from fsaes.models.inputs import as_texts, is_written
+from fsaes.models.inputs import Reference, as_texts, is_written
 
 MAX_CANDIDATES = 2000  # herding compares all pairs, so a larger class is sampled
 WIDTH = 2.0  # of the RBF, as a share of the median squared distance
@@ -44,10 +44,7 @@ def pick(
         raise ValueError(f"marked must hold positions from 0 to {len(texts) - 1}.")
     written = is_written(texts)
     marked = [position for position in marked if written[position]]
-    first_copy: dict[str, int] = {}
-    for position in [*marked, *np.flatnonzero(written)]:
-        first_copy.setdefault(texts[position], position)
-    candidates = np.setdiff1d(list(first_copy.values()), marked)
+    candidates = worth_marking(texts, marked)
     if not 1 <= n <= min(len(candidates), MAX_CANDIDATES):
         raise ValueError(
             f"Cannot pick {n} of the {len(candidates)} different, written, unmarked answers. "
@@ -64,8 +61,17 @@ def pick(
     similarity = similarities.mixed(
         expected_weights(pool, bool(similarities.model_answers)), views, views
     )
-    copies = Counter(texts)  # an answer that many pupils gave stands for all of them
-    return positions[herd(closeness(similarity), n, len(marked), [copies[text] for text in pool])]
+    given_by = Counter(map(wording, texts))  # an answer that many pupils gave stands for them all
+    copies = [given_by[wording(text)] for text in pool]
+    return positions[herd(closeness(similarity), n, len(marked), copies)]
+
+
+def worth_marking(texts: list[str], marked: list[int]) -> NDArray:
+    """Return the position of each written answer's first copy, unless a copy of it is marked."""
+    first_copy: dict[str, int] = {}
+    for position in [*marked, *np.flatnonzero(is_written(texts))]:
+        first_copy.setdefault(wording(texts[position]), position)
+    return np.setdiff1d(list(first_copy.values()), marked)
 
 
 def closeness(similarity: NDArray) -> NDArray:

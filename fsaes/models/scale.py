@@ -1,6 +1,7 @@
-"""From a regression's estimates to scores on the teacher's scale."""
+"""A teacher's scale, and the way from a regression's estimates to scores on it."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,49 +12,110 @@ SPREAD = 1.05  # a few marks understate how widely all of the class's would spre
 MAX_STRETCH = 2.5
 
 
-def scale_levels(marks: NDArray, given: ArrayLike | None = None) -> NDArray:
-    """Return the scores allowed: those given, or the marks' range in the largest step that fits.
-
-    >>> scale_levels(np.array([2, 3.5, np.nan, 4])).tolist()
-    [2.0, 2.5, 3.0, 3.5, 4.0]
-    """
-    seen = np.unique(marks[~np.isnan(marks)])
-    if given is not None:
-        levels = np.unique(np.asarray(given, dtype=float))
-        strays = [mark for mark in seen if not np.isclose(mark, levels).any()]
-        if strays or not np.isfinite(levels).all():
-            raise ValueError(
-                f"The scale must list every possible score as a number. It is {levels.tolist()}, "
-                f"and the marks are {seen.tolist()}."
-            )
-        return levels
-    gaps = np.round(np.diff(seen) * 10**DECIMALS).astype(np.int64)
-    step = max(np.gcd.reduce(gaps), 1)
-    n_levels = gaps.sum() // step + 1
-    if n_levels > MAX_LEVELS:  # no round step, as with thirds
-        return seen
-    return np.linspace(seen[0], seen[-1], n_levels).round(DECIMALS)
-
-
-def has_steps(scale: ArrayLike | None) -> bool:
-    return scale is not None and np.unique(np.asarray(scale)).size > 1
-
-
-def direction_of(scale: ArrayLike | None) -> int:
-    """Return -1 for a scale like 4, 3, 2, 1, which runs down to its best score. Else return 1."""
-    steps = np.diff(np.asarray([] if scale is None else scale, dtype=float).ravel())
-    return -1 if steps.size and (steps < 0).all() else 1
-
-
-def snap(values: ArrayLike, levels: NDArray) -> NDArray:
+def snap(values: ArrayLike, levels: ArrayLike) -> NDArray:
     """Return the nearest level to each value."""
-    return levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, values)]
+    rising = np.sort(levels)
+    return rising[np.searchsorted((rising[1:] + rising[:-1]) / 2, values)]
 
 
-def levels_within(low: NDArray, high: NDArray, levels: NDArray) -> tuple[NDArray, NDArray]:
-    """Return the first level at or above each low, and the last at or below each high."""
-    first, last = levels.searchsorted(low), levels.searchsorted(high, side="right") - 1
-    return levels.take(first, mode="clip"), levels.take(last, mode="clip")
+@dataclass(frozen=True)
+class Scale:
+    """Every score allowed, from the worst to the best. On a scale of `words`, they are 0, 1, 2...
+
+    >>> grades = Scale.stated([4, 3, 2, 1])
+    >>> grades.worst, grades.best, grades.snap([0, 2.4]).tolist(), grades.contains(2.5)
+    (4.0, 1.0, [1.0, 2.0], False)
+    """
+
+    levels: tuple[float, ...]
+    words: tuple[str, ...] = ()
+    is_stated: bool = True  # by the teacher or their file, and not guessed from the marks
+
+    @classmethod
+    def stated(cls, scores: "Scale | ArrayLike") -> "Scale":
+        """Scores that fall throughout, like 4, 3, 2, 1, run down to the best. Others are sorted."""
+        if isinstance(scores, Scale):
+            return scores
+        given = np.asarray(scores, dtype=float).ravel()
+        if not (given.size and np.isfinite(given).all()):
+            raise ValueError(f"The scale must list every possible score as a number, not {scores}.")
+        falls = (np.diff(given) < 0).all()
+        return cls(tuple((given if falls else np.unique(given)).tolist()))
+
+    @classmethod
+    def guessed(cls, marks: ArrayLike) -> Self:
+        """The marks' range, in the largest step that fits them. Higher is taken to be better.
+
+        >>> Scale.guessed([2, 3.5, np.nan, 4]).levels
+        (2.0, 2.5, 3.0, 3.5, 4.0)
+        """
+        levels = np.unique(marks)
+        levels = levels[~np.isnan(levels)]
+        gaps = np.round(np.diff(levels) * 10**DECIMALS).astype(np.int64)
+        n_levels = gaps.sum() // max(np.gcd.reduce(gaps), 1) + 1
+        if n_levels <= MAX_LEVELS:  # else there is no round step, as with thirds
+            levels = np.linspace(levels[0], levels[-1], n_levels).round(DECIMALS)
+        return cls(tuple(levels.tolist()), is_stated=False)
+
+    @classmethod
+    def out_of(cls, maximum: float | None, marks: NDArray) -> Self | None:
+        """From 0 to a maximum, in the marks' step. None if the marks do not keep to that range."""
+        given = marks[~np.isnan(marks)]
+        if not maximum or ((given < 0) | (given > maximum)).any():
+            return None
+        whole = [1] if len(set(given)) < 2 and maximum > 1 else []  # equal marks show no step
+        return cls(cls.guessed(np.append(given, [0, *whole, maximum])).levels)
+
+    @classmethod
+    def of(cls, marks: ArrayLike, stated: "Scale | ArrayLike | None" = None) -> "Scale":
+        """Return the stated scale, if it holds the marks. Without one, guess it from them."""
+        if stated is None:
+            return cls.guessed(marks)
+        scale, seen = cls.stated(stated), [m for m in np.unique(marks).tolist() if not np.isnan(m)]
+        if not all(map(scale.contains, seen)):
+            raise ValueError(
+                f"The scale must list every possible score. It is {list(scale.levels)}, and the "
+                f"marks are {seen}."
+            )
+        return scale
+
+    @property
+    def worst(self) -> float:
+        return self.levels[0]
+
+    @property
+    def best(self) -> float:
+        return self.levels[-1]
+
+    @property
+    def direction(self) -> int:
+        """1 where a higher number is better, and -1 where a lower one is."""
+        return -1 if self.best < self.worst else 1
+
+    @property
+    def width(self) -> float:
+        return abs(self.best - self.worst)
+
+    @property
+    def step(self) -> float:
+        return float(np.abs(np.diff(self.levels)).min())
+
+    def contains(self, mark: float) -> bool:
+        return bool(np.isclose(mark, self.levels).any())
+
+    def snap(self, values: ArrayLike) -> NDArray:
+        """Return the nearest score to each value. One that lies halfway gets the worse."""
+        way = self.direction
+        return way * snap(way * np.asarray(values), way * np.array(self.levels))
+
+    def within(self, low: NDArray, high: NDArray) -> tuple[NDArray, NDArray]:
+        """Return the first score at or above each low, and the last at or below each high."""
+        rising = np.sort(self.levels)
+        first, last = rising.searchsorted(low), rising.searchsorted(high, side="right") - 1
+        return rising.take(first, mode="clip"), rising.take(last, mode="clip")
+
+
+StatedScale = Scale | ArrayLike | None  # what a scorer's `scale` may be
 
 
 @dataclass(frozen=True)

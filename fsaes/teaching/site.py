@@ -33,13 +33,15 @@ def sections(root: Path) -> dict[str, list[Path]]:
     """Return the pages under each heading of the navigation."""
     notebooks = root / "notebooks"
     reference = [*map(notebooks.joinpath, REFERENCE_PAGES), root / "data/README.md"]
-    return {
+    pages = {
         "Lessons": find_notebooks(notebooks, ".ipynb"),
         "Look up": [*reference, root / "data/practice/rubrics.md"],
     } | {
         heading: [page for name in names for page in sorted(root.glob(f"docs/{name}.md"))]
         for heading, names in MANUAL.items()
     }
+    pages["The project"].append(root / "CHANGELOG.md")
+    return pages
 
 
 def navigation(root: Path) -> str:

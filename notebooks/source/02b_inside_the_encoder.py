@@ -698,7 +698,7 @@ gain.round(3).to_frame("whole essay against first window, in QWK").T
 # - Devlin, J., Chang, M.-W., Lee, K. and Toutanova, K. (2019). *BERT: Pre-training of Deep
 #   Bidirectional Transformers for Language Understanding*. Proceedings of NAACL-HLT 2019,
 #   4171–4186. <https://aclanthology.org/N19-1423>
-# - [`encoders/windows.py`](../fsaes/models/encoders/windows.py), which also puts windows of like
+# - [`runtime/windows.py`](../fsaes/models/runtime/windows.py), which also puts windows of like
 #   length in one batch.
 #
 # Back: [02 Agreement and baselines](02_agreement_and_baselines.ipynb) ·

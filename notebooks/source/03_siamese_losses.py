@@ -474,8 +474,8 @@ plt.show()
 # (PCA) draws them along the two directions in which they differ most. Compare the axes' scales too.
 
 # %%
-predicted = {name: scorer.predict(test["text"]) for name, scorer in scorers.items()}
 embeddings = {name: scorer.transform(test["text"]) for name, scorer in scorers.items()}
+predicted = {name: scorers[name].predict(test["text"], embeddings[name]) for name in NAMES}
 accuracy = {name: metrics.accuracy(test["label"], predicted[name]) for name in NAMES}
 
 _, axes = plt.subplots(2, 3, figsize=(10, 6.2))
@@ -609,7 +609,7 @@ pd.DataFrame(gains).T.rename_axis("three classes, against cross-entropy").round(
 
 # %%
 clusters = KMeans(4, n_init=10, random_state=0).fit(embeddings["triplet"])
-expected_class = scorers["triplet"].predict_proba(test["text"]) @ [0, 1, 2]
+expected_class = scorers["triplet"].predict_proba(test["text"], embeddings["triplet"]) @ [0, 1, 2]
 pupils = test.assign(machine=expected_class, weak=test["label"] == 0, group=clusters.labels_)
 support = pupils.groupby("group").agg(
     pupils=("id", "size"),
@@ -709,7 +709,7 @@ from fsaes.models.siamese.losses import Objective
 
 same = {}
 for name, scorer in scorers.items():
-    real = torch.tensor(scorer.transform(test["text"][:12]), requires_grad=True)
+    real = torch.tensor(embeddings[name][:12], requires_grad=True)
     given = real, scorer.network_.classifier(real), torch.tensor(test["label"][:12].tolist())
     both = [whole_loss(name, *given), Objective(name, 1.0, 0.1, 0.1, 1.0)(*given)["loss"]]
     same[f"{name}: loss"] = both

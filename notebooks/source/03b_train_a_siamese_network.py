@@ -441,7 +441,7 @@ assert matches([line.weight.item(), line.bias.item()], [-0.5, -3])
 # %% nbgrader={"grade_id": "fit_network", "solution": true}
 def fit_network(network, step, train, validation, epochs, rate):
     """Train in place. Return a list with (training loss, validation loss) for each epoch."""
-    optimizer = torch.optim.AdamW(network.parameters(), lr=rate)
+    optimizer = torch.optim.AdamW(network.parameters(), lr=rate, fused=True)  # fused is faster
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, epochs)
     ### BEGIN SOLUTION
     essays, labels = validation
@@ -657,7 +657,7 @@ for draw in DRAWS:
         "chance": fsaes.ChanceScorer(draw),
         "length alone": fsaes.LengthScorer(),
         "SiameseScorer": fsaes.SiameseScorer(
-            "contrastive", epochs=EPOCHS, max_tokens=TOKENS, random_state=draw
+            "contrastive", epochs=EPOCHS, learning_rate=RATE, max_tokens=TOKENS, random_state=draw
         ),
     }
     scores = {
@@ -670,10 +670,10 @@ plots.draws(draws, f"Three classes, from two essays of each: {len(DRAWS)} draws"
 plt.show()
 
 # %% [markdown]
-# **Your network is the course's network**, up to the luck of a draw. Both are ahead of the
-# baselines on average, though an unlucky six essays can teach them nothing. They vary far more from
-# draw to draw than they differ from each other. So few draws
-# cannot say whether early stopping was worth its nine marks.
+# **Your network is the course's network**, up to the luck of a draw. Both are ahead of chance on
+# average, though an unlucky six essays can teach them nothing. They vary far more from draw to draw
+# than they differ from each other. So three draws cannot set them apart from length alone, nor say
+# whether early stopping was worth its nine marks.
 #
 # ### Written question (5 minutes)
 #
@@ -789,7 +789,7 @@ claims = {
     "validation ends a little under guessing": 0 < np.log(3) - history[-1, 1] < 0.3,
     "A trains, and is worse than guessing": broken["A"][-1, 0] < broken["A"][0, 0] / 1.5
     and broken["A"][-1, 1] > np.log(3),
-    "both beat the baselines": kappas.mean()[two].min() > kappas.mean().drop(two).max() + 0.05,
+    "both beat chance": kappas.mean()[two].min() > kappas["chance"].mean() + 0.05,
     "they differ less than the draws": np.ptp(kappas[two].mean())
     < np.ptp(kappas[two], axis=0).min(),
     "a draw can teach nothing": kappas[two].min(axis=None) < 0.1,

@@ -474,10 +474,11 @@ def one_draw(n_classes):
     settings = {"Without copies": train, "With a copy of each": with_copies(train)}
     for (top, bottom), (name, seen) in zip(axes.T, settings.items(), strict=True):
         scorer = fsaes.SiameseScorer("contrastive", epochs=EPOCHS, max_tokens=TOKENS, device="cpu")
-        predicted = scorer.fit(seen["text"], seen["label"]).predict(test["text"])
+        embeddings = scorer.fit(seen["text"], seen["label"]).transform(test["text"])
+        predicted = scorer.predict(test["text"], embeddings)
         title = f"{name}: accuracy {metrics.accuracy(test['label'], predicted):.2f}"
         plots.confusion(test["label"], predicted, title, top)
-        plots.embedding_map(scorer.transform(test["text"]), test["label"], name, bottom)
+        plots.embedding_map(embeddings, test["label"], name, bottom)
         histories.append(scorer.history_)
         print(f"{name}, the pair term starts at {scorer.history_['pair'][0]:.2f}.")
     axes[1, 1].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0.5))

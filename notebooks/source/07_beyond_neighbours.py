@@ -702,6 +702,7 @@ plt.show()
 #   the 26th Conference on Uncertainty in Artificial Intelligence, 109–116.
 #   <https://arxiv.org/abs/1203.3472>
 # - [`fsaes/models/fewshot/scorer.py`](../fsaes/models/fewshot/scorer.py),
+#   [`posterior.py`](../fsaes/models/fewshot/posterior.py),
 #   [`priors.py`](../fsaes/models/fewshot/priors.py) and [`picking.py`](../fsaes/models/picking.py).
 #
 # Back: [06 S-BERT and nearest references](06_sbert_nearest_references.ipynb) ·

@@ -512,5 +512,5 @@ claims = {
     < flattery["hidden"].mean() / 2,
     "the truth is under the bar": (fairness["qwk"] < 0.7).all(),
     "many pupils have the wrong score": sum(wrong.values()) > 8,
-    "the app opens the sample": MarkingApp(folder / "practice_quiz.csv").current is not None,
+    "the app opens the sample": MarkingApp(folder / "practice_quiz.csv").desk.current is not None,
 }

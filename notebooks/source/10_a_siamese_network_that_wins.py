@@ -520,9 +520,10 @@ carried.rename_axis(columns="QWK on ASAP from 20 marks, by source").round(2)
 
 # %% tags=["regression"]
 from fsaes.models import comparing
+from fsaes.models.runtime.devices import seeded
 
 marked, rest = split(0)
-with fsaes.models.hub.seeded(0):
+with seeded(0):
     theirs = comparing.train(source_inputs, source_marks, prompts)(inputs).detach()
 module.set_params(scale=LEVELS).remark(essays["score"].where(essays.index.isin(marked)))
 some = source_inputs[:, 0], source_marks, prompts

@@ -148,7 +148,7 @@ plt.show()
 
 # %%
 runs = recorded("model_answers").query("part == 'held out' and n_marks > 0")
-worth = runs.pivot_table("qwk", "scorer", "n_marks").drop("the first release")
+worth = runs.pivot_table("qwk", "scorer", "n_marks")
 worth.add_prefix("QWK from ").add_suffix(" marks").round(2)
 
 # %% [markdown]

@@ -5,6 +5,7 @@ import pytest
 from fsaes import FewShotScorer, metrics, pick
 from fsaes.classroom.agreement import Agreement, by_length_alone, qwk_of_each, tolerance
 from fsaes.evaluation.protocols import draw_classes
+from fsaes.models.scale import Scale
 
 
 def test_copies_are_hidden_together(answers):
@@ -46,12 +47,15 @@ def test_length_that_tells_nothing_is_reported_near_zero(answers):
 
 
 def test_good_needs_the_band_as_well():
-    assert "good" in Agreement(0.8, 0.7, 0.9).verdict
-    assert "check each score" in Agreement(0.8, 0.7, 0.9, marks=20).verdict
-    assert "may be under" in Agreement(0.8, 0.5, 1).verdict
+    marks = pd.Series([0, 1, 2, 3] * 10)
+    sure = pd.DataFrame({"mark": marks, "score": marks.mask(marks.index < 2, 1)})
+    unsure = sure.assign(score=marks.mask(marks.index < 4, 3 - marks))
+    assert "good" in Agreement.of(sure).verdict
+    assert "check each score" in Agreement.of(sure.head(20)).verdict
+    assert "may be under" in Agreement.of(unsure).verdict
 
 
 def test_the_quick_qwk_is_the_usual_one():
     marks = np.random.default_rng(0).integers(4, size=(3, 20))
     assert qwk_of_each(marks, marks[0]) == pytest.approx([metrics.qwk(m, marks[0]) for m in marks])
-    assert [tolerance(np.arange(top + 1)) for top in [3, 10, 100]] == [0, 0, 10]
+    assert [tolerance(Scale.stated(range(top + 1))) for top in [3, 10, 100]] == [0, 0, 10]

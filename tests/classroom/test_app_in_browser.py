@@ -98,7 +98,7 @@ def test_a_whole_quiz_from_the_picks_to_the_pupils_pages(quiz):
         teacher.wait()
         teacher.click(re.compile("Pupil 27"))
         teacher.enter("Comment", "Glass has no holes.")
-        app.get_by_label("Also mark 1 identical answer").check()
+        app.get_by_label("Also mark 1 matching answer").check()
         teacher.press("0")
         assert marks_in("quiz.csv")[0][27:29].tolist() == [0, 0]
         teacher.click(re.compile("Pupil 29"))

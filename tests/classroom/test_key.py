@@ -82,6 +82,6 @@ def test_the_app_keeps_a_model_answer_and_marks_what_an_answer_lacks(quiz):
     MarkingApp("class.csv", scale="0:3", reference=f"<i>{GLASS}")
     app = MarkingApp("class.csv")
     app.desk.current = 0
-    app.undo()
+    app.receive(app, {"do": "undo"}, [])
     assert "<mark>condenses</mark>" in app.parts["answer"] and "<i>" not in app.parts["answer"]
-    assert Session("class.csv").quiz.questions[0].references == [f"<i>{GLASS}"]
+    assert list(Session("class.csv").references.values()) == [[f"<i>{GLASS}"]]

@@ -8,7 +8,7 @@ import pytest
 
 from fsaes import FewShotScorer
 from fsaes.classroom import MarkingApp, load_scorer, read_class
-from fsaes.classroom.figures import figures_in
+from fsaes.models.fewshot.numbers import numbers_in
 
 
 def output(name="out.csv"):
@@ -98,9 +98,8 @@ def test_a_scale_runs_from_worst_to_best_as_given_and_as_saved(fsaes, one_is_bes
     )
     assert "Fuller" not in said and output()["fsaes_score"][29] == "5"
     fsaes("score class.csv --out late.csv --model s.json", one_is_best.tail(2))
-    assert output("late.csv")["fsaes_score"][1] == "5" and load_scorer("s.json").predict([""]) == [
-        1
-    ]
+    assert output("late.csv")["fsaes_score"][1] == "5"
+    assert load_scorer("s.json").predict([""]) == [5]
 
 
 @pytest.mark.parametrize("scale", ["1,2,3,4,5", "A,B,C,D,E"])
@@ -125,7 +124,7 @@ def test_numbers_are_compared_as_numbers(fsaes):
     assert out["fsaes_review"][:5].tolist() == [""] * 5
     assert out["fsaes_review"][5:].str.contains("no marked answer has this number").all()
     assert out[["fsaes_low", "fsaes_high"]][5:].to_numpy().tolist() == [["0", "1"]] * 4
-    assert figures_in("3.5 cm") != figures_in("3.5 m")
+    assert numbers_in("3.5 cm") != numbers_in("3.5 m")
 
 
 def test_a_number_that_is_the_model_answer_gets_full_marks_though_none_is_marked(fsaes):

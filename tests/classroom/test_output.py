@@ -8,7 +8,7 @@ import pytest
 from fsaes.classroom import read_class, score_file
 from fsaes.classroom.files import delimited, disk
 from fsaes.classroom.files.markup import html_text
-from fsaes.classroom.notation import is_blank
+from fsaes.classroom.reading.notation import is_blank
 
 
 @pytest.mark.parametrize(

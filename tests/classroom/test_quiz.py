@@ -69,7 +69,9 @@ def test_a_row_for_each_pupil_and_question(fsaes, begun, title):
     assert output("one.csv")["fsaes_score"].equals(
         out["fsaes_score"].where(out[title] == "Essay", "")
     )
-    assert "several questions" in read_class("class.csv").warnings()[0]
+    with pytest.raises(NeedsChoice, match="3 questions could hold the answers"):
+        read_class("class.csv")
+    assert read_class("class.csv", text="Q2").texts == list(begun["Q2"])
 
 
 def test_one_pupils_late_work_gets_each_questions_saved_scorer(fsaes, begun):

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import FrozenInstanceError
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from fsaes import FewShotScorer, pick
 from fsaes.classroom import MarkingApp, Session, load_scorer, score_file
 from fsaes.classroom.views.opening import keep_upload
+from fsaes.models.scale import Scale
 
 STORED = Path(__file__).parent / "stored"
 
@@ -25,6 +27,10 @@ def opened(file="class.csv", **options):
     return session, session.quiz.tasks[0]
 
 
+def export(app, **form):
+    app.on_export(app.desk, **app.saving, **form)
+
+
 def give(marks, file="class.csv", together=None):
     session, task = opened(file)
     session.set_scale(task, "0:3")
@@ -37,15 +43,15 @@ def test_marking_equals_pick_and_fit_and_survives_a_restart(pupils):
     for options, n in [({"scale": "0:3"}, 7), ({}, 5)]:
         app = MarkingApp("class.csv", **options)
         for _ in range(n):
-            app.mark(pupils["score"][app.current])
+            app.desk.give({app.desk.active(): pupils["score"][app.desk.current]})
     marks = pupils["score"].where(pupils.index.isin(pick(pupils["text"], 12)))
     expected = FewShotScorer(scale=range(4)).fit(pupils["text"], marks).predict(pupils["text"])
-    app.export()
+    export(app)
     table = pd.read_csv("class_scored.csv")
     assert table["score"].equals(marks) and table["fsaes_score"].tolist() == expected.tolist()
     assert load_scorer("class_scored.fsaes.json").predict(pupils["text"]).tolist() == list(expected)
     with pytest.raises(FileExistsError):
-        app.export()
+        export(app)
     assert "12 given in the app" in score_file("class.csv", "filled.csv", fill=True)
     assert pd.read_csv("filled.csv")["score"].tolist() == expected.tolist()
 
@@ -76,8 +82,8 @@ def test_marks_come_back_under_a_new_title(pupils):
     assert [session.undo(task.question) for _ in range(2)] == [3, 2] and np.isnan(task.marks[2])
 
 
-def test_identical_answers_are_marked_together_and_keep_their_own_marks_when_sorted(pupils):
-    pupils.loc[[7, 9], "text"] = pupils["text"][2]
+def test_copies_are_marked_together_and_keep_their_own_marks_when_sorted(pupils):
+    pupils.loc[[7, 9], "text"] = pupils["text"][2], pupils["text"][2].upper().rstrip(".")
     pupils[["id", "text"]].to_csv("class.csv", index=False)
     assert give({2: 3})[1].marks[[2, 7, 9]].tolist() == [3, 3, 3]
     assert give({9: 0})[1].marks[[2, 7, 9]].tolist() == [3, 3, 0]
@@ -110,7 +116,7 @@ def test_a_line_cut_off_by_a_crash_costs_no_other_mark(pupils):
 def test_an_export_has_the_marks_of_a_second_window(pupils):
     first = MarkingApp("class.csv", scale="0:3")
     give({0: 1, 1: 2})
-    first.export()
+    export(first)
     assert pd.read_csv("class_scored.csv")["score"][:2].tolist() == [1, 2]
 
 
@@ -118,7 +124,33 @@ def test_a_scale_that_would_drop_a_mark_is_refused(pupils):
     session, task = give({0: 3})
     with pytest.raises(ValueError, match="the mark 3, which is not on this scale"):
         session.set_scale(task, "0:2")
-    assert task.notation.levels == opened()[1].notation.levels == (0, 1, 2, 3)
+    assert task.notation.scale == opened()[1].notation.scale == Scale((0, 1, 2, 3))
+
+
+def test_any_mark_up_to_the_files_maximum_can_be_given(pupils):
+    cells = ["0 / 3", "3 / 3"] + ["-- / 3"] * 48
+    pupils[["id", "text"]].assign(score=cells).to_csv("class.csv", index=False)
+    session, task = opened()
+    session.mark(task, 2, 2)
+    session.mark(task, 3, 1.5)
+    for wrong in [4, -1, np.nan]:
+        with pytest.raises(ValueError, match="not on the scale"):
+            session.mark(task, 4, wrong)
+    np.testing.assert_array_equal(opened()[1].marks[:5], [0, 3, 2, 1.5, np.nan])
+    assert session.assess(task).scale.levels == (0, 0.5, 1, 1.5, 2, 2.5, 3)
+
+
+def test_the_quiz_is_frozen_and_a_journal_that_cannot_be_written_changes_nothing(pupils):
+    session, task = give({0: 3})
+    for part, name in [(session.quiz, "tasks"), (task, "maximum"), (task.question, "texts")]:
+        with pytest.raises(FrozenInstanceError):
+            setattr(part, name, None)
+    session.journal.path = Path("no folder", "marks.jsonl")
+    with pytest.raises(FileNotFoundError):
+        session.set_scale(task, "0:9")
+    with pytest.raises(FileNotFoundError):
+        session.set_references(task.question, ["It condenses."])
+    assert task.notation.scale.best == 3 and session.references[task.question] == []
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -167,18 +199,18 @@ def test_a_comment_is_offered_for_similar_answers_and_counts_once_confirmed(pupi
 def test_traits_keep_their_marks_apart(pupils):
     pupils[["id", "text"]].assign(Ideas="", Style="").to_csv("class.csv", index=False)
     app = MarkingApp("class.csv", score=["Ideas", "Style"], scale="0:3")
-    first = app.current
-    app.mark(3)
-    assert app.current == first
-    app.mark(1)
-    assert app.current != first
+    first = app.desk.current
+    app.on_mark(app.desk, first, task0="3")
+    assert app.desk.current == first
+    app.on_mark(app.desk, first, task1="1")
+    assert app.desk.current != first
     assert [opened(score=trait)[1].marks[first] for trait in ["Ideas", "Style"]] == [3, 1]
 
 
 def test_one_questions_export_does_not_take_anothers_name(begun):
     begun.to_csv("quiz.csv", index=False)
     for title in ["Q1", "Q2"]:
-        MarkingApp("quiz.csv", text=title, scale="0:3").export(overwrite=True)
+        export(MarkingApp("quiz.csv", text=title, scale="0:3"), replace="on")
     assert [len(list(Path().glob(f"*_scored{end}"))) for end in [".csv", ".html"]] == [2, 2]
 
 

@@ -51,7 +51,7 @@ def test_python_saves_and_loads_with_the_settings(table, tmp_path):
 def test_a_version_1_file_opens_whole():
     scorer = load_scorer(STORED / "scorer_1.json")
     stored = pd.DataFrame(json.loads((STORED / "scorer_1.json").read_text())["answers"])
-    assert scorer.texts_ == stored["text"].tolist() and scorer.levels_.tolist() == [0, 1, 2]
+    assert scorer.cohort_.texts == stored["text"].tolist() and scorer.scale_.levels == (0, 1, 2)
     assert pd.Series(scorer.marks_).equals(stored["mark"])
 
 
@@ -73,7 +73,10 @@ def test_a_version_2_file_opens_whole():
             load_scorer(STORED / "scorer_2.json", task=stored["trait"]),
             pd.DataFrame(stored["answers"]),
         )
-        assert scorer.texts_ == answers["text"].tolist() and list(scorer.scale) == stored["scale"]
+        assert (
+            scorer.cohort_.texts == answers["text"].tolist()
+            and list(scorer.scale_.levels) == stored["scale"]
+        )
         assert pd.Series(scorer.marks_).equals(answers["mark"])
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import openpyxl
+import pandas as pd
 import pytest
 from openpyxl.styles import Font
 from python_calamine import CalamineWorkbook
@@ -197,3 +198,12 @@ def test_opendocument_and_a_text_file_named_xls(book, table):
     for name in ["class.ods", "class.xls"]:
         score_file(name, "out.xlsx", overwrite=True)
         assert read_class("out.xlsx").texts == table["text"][:30].tolist()
+
+
+def test_an_answer_with_half_an_emoji_is_scored(table, tmp_path):
+    table.loc[[0, 30], "text"] = "It leaks _xD83D_", "It condenses _xD83D__xDE00_"
+    table.head(31).to_excel(tmp_path / "class.xlsx", index=False)
+    score_file(tmp_path / "class.xlsx", tmp_path / "out.csv", report=tmp_path / "report.html")
+    out = pd.read_csv(tmp_path / "out.csv")
+    assert out["text"][[0, 30]].tolist() == ["It leaks \ufffd", "It condenses 😀"]
+    assert out["fsaes_score"].notna().all()

@@ -1,8 +1,11 @@
 """Run as a solved lesson's last cell, in its kernel: report on it as one line of JSON."""
 
+import inspect
 import json
+import pkgutil
 import re
 from pathlib import Path
+from textwrap import dedent
 
 import ipywidgets
 import numpy as np
@@ -15,6 +18,19 @@ def differs(ours, theirs):
     ours, theirs = (np.asarray(plain(value), dtype=float) for value in [ours, theirs])
     size = np.abs(theirs).max()
     return not (ours.shape == theirs.shape and np.abs(ours - theirs).max() < 1e-3 * size)
+
+
+def unlike_the_module(lesson):
+    return [name for name, pair in lesson.get("same", {}).items() if differs(*pair)]
+
+
+def make_slip(name, right, wrong):
+    """Change one of the module's functions in place, so that all who imported it have the slip."""
+    function = pkgutil.resolve_name(f"fsaes.models.{name}")
+    source, namespace = dedent(inspect.getsource(function)), dict(function.__globals__)
+    assert source.count(right) == 1
+    exec(source.replace(right, wrong), namespace)
+    function.__code__ = namespace[function.__name__].__code__
 
 
 def moves(control):
@@ -47,16 +63,20 @@ def peak_bytes():
     return status.exists() and int(re.search(r"VmHWM:\s*(\d+)", status.read_text())[1]) * 1024
 
 
-def report(lesson):
+def report(lesson, regression, slip=None):
+    """With a slip, the `regression` cell runs once more, from where it first started."""
     widgets = [shown for shown in lesson["Out"].values() if type(shown) is ipywidgets.VBox]
-    same = lesson.get("same", {})
     found = {
         "results": {name: float(f"{value:.5g}") for name, value in lesson["results"].items()},
         "untrue": [claim for claim, holds in lesson["claims"].items() if not holds],
-        "compared": len(same),
-        "unlike the module": [name for name, pair in same.items() if differs(*pair)],
+        "compared": len(lesson.get("same", {})),
+        "unlike the module": unlike_the_module(lesson),
         "widgets": len(widgets),
         "dead controls": [move for widget in widgets for move in dead_controls(widget)],
         "peak bytes": lesson["students_peak"],
     }
+    if slip:
+        make_slip(*slip)
+        exec(regression, again := lesson["students_names"])
+        found["unlike after a slip"] = unlike_the_module(again)
     print(json.dumps(found))

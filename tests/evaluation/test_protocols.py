@@ -7,8 +7,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
-from fsaes import LengthScorer, data, metrics
+from fsaes import FewShotScorer, LengthScorer, data, metrics
 from fsaes.evaluation.protocols import compare, draw_classes, fit_and_test, paired_gain
 
 
@@ -169,14 +170,8 @@ def test_texts_can_be_taken_by_position_and_a_pipelines_steps_are_seeded(answers
     assert compare(forest, answers, 20, draws=2).equals(compare(forest, answers, 20, draws=2))
 
 
-def test_an_estimator_that_takes_nan_keeps_the_whole_class_and_is_asked_to_say_so(answers):
-    class Transductive(BaseEstimator):
-        def fit(self, texts, marks):
-            self.scores_ = texts.str.len() / 100
-
-        def predict(self, texts):
-            return self.scores_[texts.index]
-
-    with pytest.warns(UserWarning, match="uses_unmarked"):
-        _, tested = fit_and_test(Transductive(), next(draw_classes(answers, 20)))
-    assert tested["predicted"].tolist() == (tested["text"].str.len() / 100).tolist()
+def test_ours_get_the_whole_class_also_at_the_end_of_a_pipeline(answers):
+    pupils = next(draw_classes(answers, 20))
+    alone, tested = fit_and_test(FewShotScorer(), pupils)
+    piped, same = fit_and_test(make_pipeline(FunctionTransformer(), FewShotScorer()), pupils)
+    assert len(alone.marks_) == len(piped[-1].marks_) == 100 and same.equals(tested)

@@ -1,3 +1,8 @@
+import os
+import pickle
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,3 +120,27 @@ def test_thresholds():
     assert table["flagged"].tolist() == [False, False, False, True, True]
     with pytest.warns(UndefinedMetricWarning):
         assert thresholds(human, np.full(40, 1.5))["flagged"].tolist() == [True, True, False]
+
+
+def test_a_pickled_screen_knows_copying_in_another_process(essays):
+    borrowed = " ".join(essays["text"][0].split()[:60])
+    screen = Screen().fit(essays["text"][:20])
+    asked = "import pickle, sys; screen, text = pickle.load(sys.stdin.buffer)"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", f"{asked}; print(screen.sharers(text)[:1])"],
+        input=pickle.dumps((screen, borrowed)),
+        env=os.environ | {"PYTHONHASHSEED": "random"},
+    )
+    assert printed.split() == [b"[0]"]
+
+
+def test_a_fake_is_low_by_the_scales_own_direction(answers):
+    real, others = answers["text"][20:24], ["Bikes are fun."]
+    up, down = (
+        stress_test(FewShotScorer(scale=scale).fit(answers["text"][:20], marks), real, others)
+        for scale, marks in [
+            (range(4), answers["score"][:20]),
+            (range(3, -1, -1), 3 - answers["score"][:20]),
+        ]
+    )
+    assert down["low"].equals(up["low"]) and down.query("kind == 'empty'")["low"].all()

@@ -3,8 +3,8 @@ import torch
 
 from fsaes import BertScorer
 from fsaes.models import bert
-from fsaes.models.chunks import like_lengths
 from fsaes.models.hub import MINILM
+from fsaes.models.runtime.chunks import like_lengths
 
 
 def test_a_chunk_holds_texts_of_like_length():

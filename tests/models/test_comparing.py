@@ -49,6 +49,17 @@ def test_prompts_and_the_class_may_each_have_their_own_scale(source, pupils):
     assert metrics.qwk(truth, scorer.predict(pupils["text"])) > 0.7
 
 
+def test_a_source_is_learnt_once_for_all_classes_until_it_changes(source, pupils):
+    def network(table, **settings):
+        scorer = ComparingScorer(table, max_tokens=64, **settings)
+        return scorer.fit(pupils["text"], pupils["mark"]).learnt_.network
+
+    first = network(source)
+    assert network(source.copy()) is first is not network(source, random_state=1)
+    upside_down = network(source.assign(score=6 - source["score"]))
+    torch.testing.assert_close(upside_down[1].weight, -first[1].weight)
+
+
 def test_it_serves_as_a_judge_without_being_fitted(source, pupils):
     judge = ComparingScorer(source, max_tokens=64)
     assert FewShotScorer(judge=judge).fit(pupils["text"], pupils["mark"]).judge_trust_ > 0.6

@@ -13,9 +13,9 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from fsaes import FewShotScorer, pick
 from fsaes.models.encoders import get_encoder, named_encoder
-from fsaes.models.encoders.onnx import OnnxEncoder
-from fsaes.models.encoders.pytorch import by_its_recipe
 from fsaes.models.hub import MINILM, pretrained
+from fsaes.models.runtime.onnx import OnnxEncoder
+from fsaes.models.runtime.pytorch import by_its_recipe
 from fsaes.models.sbert.tuning import load_model
 
 

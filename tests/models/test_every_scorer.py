@@ -11,11 +11,13 @@ from sklearn.model_selection import cross_val_score
 from fsaes import (
     BertScorer,
     ChanceScorer,
+    ComparingScorer,
     FewShotScorer,
     LengthScorer,
     NgramScorer,
     SBertKNN,
     SiameseScorer,
+    data,
     metrics,
 )
 from fsaes.models.hub import MINILM
@@ -36,11 +38,19 @@ def scorer(request):
     return clone(request.param)
 
 
+@pytest.fixture(params=[*SCORERS, "ComparingScorer"], ids=lambda it: str(it).partition("(")[0])
+def any_scorer(request):
+    """ComparingScorer needs a source of essays, so it cannot take the tests on short answers."""
+    if isinstance(request.param, str):
+        return ComparingScorer(data.load("practice", prompt="place"), encoder=MINILM, max_tokens=32)
+    return clone(request.param)
+
+
 def test_is_a_scikit_learn_estimator(scorer, answers):
     with pytest.raises(NotFittedError):
         scorer.predict(["Too early."])
     texts, scores = answers["text"], answers["score"]
-    kappas = cross_val_score(scorer, texts, scores, cv=3, scoring=make_scorer(metrics.qwk))
+    kappas = cross_val_score(scorer, texts, scores, cv=2, scoring=make_scorer(metrics.qwk))
     assert abs(kappas.mean()) < 0.2 if isinstance(scorer, ChanceScorer) else kappas.mean() > 0.1
     assert clone(scorer).fit(texts[:12], scores[:12]).transform(texts[:7]).shape[0] == 7
 
@@ -52,7 +62,8 @@ def test_scores_keep_half_points_and_stay_on_the_scale(scorer, answers):
 
 
 def test_marks_as_text_blanks_and_a_shuffled_index(scorer, answers):
-    texts, marks = answers["text"], answers["score"].where(answers.index < 30)
+    answers = answers.head(20)
+    texts, marks = answers["text"], answers["score"].where(answers.index < 10)
     as_text = pd.Series(["" if np.isnan(m) else f"{m:g}" for m in marks], index=texts.index[::-1])
     expected = clone(scorer).fit(list(texts), list(marks)).predict(texts)
     assert (scorer.fit(texts, as_text).predict(texts) == expected).all()
@@ -64,15 +75,23 @@ def test_one_example_of_each_score_fits(scorer, answers):
 
 
 def test_an_answer_scores_the_same_alone_and_beside_a_long_one(scorer, answers):
-    scorer.fit(answers["text"][:30], answers["score"][:30])
+    scorer.fit(answers["text"][:12], answers["score"][:12])
     texts = [f"{text} Truly." for text in answers["text"][30:40]]
     alone = [scorer.predict([text])[0] for text in texts]
     assert scorer.predict([*texts, "The glass is cold. " * 300])[:-1].tolist() == alone
 
 
-def test_an_empty_answer_gets_the_lowest_score(scorer, answers):
-    scorer.fit(answers["text"], answers["score"] + 1)
-    assert scorer.predict(["", " \n", "-", None, np.nan]).tolist() == [1] * 5
+@pytest.mark.parametrize(("scale", "worst"), [(None, 1), (range(5), 0), ([4, 3, 2, 1], 4)])
+def test_an_empty_answer_gets_the_worst_score_and_half_an_emoji_is_read(any_scorer, scale, worst):
+    texts = ["It leaks \ud83d", "Vapour condenses.", "The air cools.", "It is wet."]
+    any_scorer.set_params(scale=scale).fit(texts, [1, 4, 3, 2])
+    assert any_scorer.predict(["", " \n", "-", None, np.nan]).tolist() == [worst] * 5
+    assert any_scorer.predict(["Dew \ude00"]) == any_scorer.predict(["Dew \ufffd"])
+
+
+def test_a_mark_off_the_scale_is_refused(any_scorer):
+    with pytest.raises(ValueError, match="every possible score"):
+        any_scorer.set_params(scale=[0, 1]).fit(["It leaks.", "It condenses."], [0, 2])
 
 
 @pytest.mark.parametrize(

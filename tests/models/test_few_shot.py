@@ -10,7 +10,7 @@ import pytest
 
 from fsaes import FewShotScorer, LengthScorer, metrics, pick
 from fsaes.evaluation.protocols import compare, draw_classes, fit_and_test
-from fsaes.models.fewshot.scorer import TUNED_SHARE
+from fsaes.models.fewshot.posterior import TUNED_SHARE
 
 
 def fit_twenty(table, **options):
@@ -47,9 +47,14 @@ def test_random_marks_promise_no_agreement(answers):
 
 
 def test_the_marks_can_overrule_the_prior_that_length_suggests(answers, essays):
-    assert (fit_twenty(answers).kind_, fit_twenty(essays).kind_) == ("short answers", "essays")
+    assert (fit_twenty(answers).posterior_.kind, fit_twenty(essays).posterior_.kind) == (
+        "short answers",
+        "essays",
+    )
     by_topic = essays.assign(score=essays["text"].str.contains("emergenc").astype(float))
-    assert FewShotScorer().fit(by_topic["text"], by_topic["score"]).kind_ == "short answers"
+    assert (
+        FewShotScorer().fit(by_topic["text"], by_topic["score"]).posterior_.kind == "short answers"
+    )
 
 
 @pytest.mark.parametrize("kind", ["essays", "answers"])
@@ -71,10 +76,14 @@ def test_finetuning_averages_in_an_encoder_that_has_learnt_the_marks(answers):
         FewShotScorer(finetune=finetune).fit(train["text"], train["score"])
         for finetune in [False, True]
     )
-    own = tuned.tuned_.predict(test["text"].tolist())
+    own = tuned.posterior_.tuned.predict(test["text"].tolist())
     assert np.corrcoef(own, test["score"])[0, 1] > 0.4
     moved = tuned.explain(test["text"])["estimate"] - plain.explain(test["text"])["estimate"]
-    toward = tuned._in_points(own) - plain.explain(test["text"])["estimate"]
+    toward = (
+        tuned.posterior_.mean
+        + tuned.posterior_.spread * own
+        - plain.explain(test["text"])["estimate"]
+    )
     np.testing.assert_allclose(moved, TUNED_SHARE * toward, atol=1e-4)
 
 
@@ -111,6 +120,30 @@ def test_a_copy_of_a_marked_answer_gets_its_mark(answers):
     told = fit_twenty(answers).explain(answers["text"][1:20])
     assert told["score"].tolist() == answers["score"][1:20].tolist()
     assert told["nearest"].tolist() == list(range(1, 20))
+
+
+def test_every_part_means_the_same_by_a_copy(answers):
+    texts = list(answers["text"][:20])
+    copies = [f"  {text.upper().rstrip('.')}\n" for text in texts[:10]]
+    marks = [*answers["score"][:10], *[None] * 20]
+    told = FewShotScorer().fit(texts + copies, marks).explain(copies)
+    assert told["score"].tolist() == marks[:10] and set(told["rule"]) == {"copy"}
+    assert (told["low"] == told["high"]).all() and (told["doubt"] == 0).all()
+    assert sorted(pick(texts + copies, 10, marked=range(20, 30))) == list(range(10, 20))
+
+
+def test_symbols_and_signs_are_no_copies_and_the_teacher_can_tell_copies_apart():
+    texts = ["Bb", "bb", "x > y", "Paris", "paris"]
+    scorer = FewShotScorer().fit(texts, [1, 0, 1, 1, 0])
+    assert scorer.predict([*texts, " Bb.", "bb "]).tolist() == [1, 0, 1, 1, 0, 1, 0]
+    assert scorer.explain(["BB", "x < y"])["rule"].tolist() == ["", ""]
+
+
+def test_a_number_gets_the_mark_of_its_equal_and_a_new_one_the_commonest():
+    scorer = FewShotScorer(scale=[2, 1, 0]).fit(["3.5", "4", "35", "3"], [0, 2, 2, 1])
+    told = scorer.explain(["7/2", "-3.5"])
+    assert told[["score", "low", "high"]].to_numpy().tolist() == [[0, 0, 0], [2, 0, 2]]
+    assert told["rule"].tolist() == ["same number", "new number"] and told["nearest"][0] == 0
 
 
 def test_empty_answers_change_nobody_elses_score(answers):

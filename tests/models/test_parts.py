@@ -12,7 +12,8 @@ from fsaes.models import features, gaussian
 from fsaes.models.fewshot.similarity import Similarities
 from fsaes.models.fewshot.usage import Usage
 from fsaes.models.hub import MINILM
-from fsaes.models.scale import Stretch, levels_within, scale_levels, snap
+from fsaes.models.runtime.counts import Remembered
+from fsaes.models.scale import Scale, Stretch, snap
 
 
 def test_writing_measures_by_hand():
@@ -105,14 +106,21 @@ def test_predictions_and_leave_one_out_match_refitting(line):
     ],
 )
 def test_the_scale_comes_from_the_marks(marks, levels):
-    assert scale_levels(np.array(marks, dtype=float)).tolist() == levels
+    assert list(Scale.guessed(marks).levels) == levels
 
 
 def test_snapping():
     levels = np.array([0, 1, 5])
     assert snap([-3, 0.6, 2.9, 3.1, 9], levels).tolist() == [0, 1, 1, 5, 5]
-    low, high = levels_within(np.array([-2, 0.2]), np.array([4.9, 7]), levels)
+    low, high = Scale.stated(levels[::-1]).within(np.array([-2, 0.2]), np.array([4.9, 7]))
     assert (low.tolist(), high.tolist()) == ([0, 1], [1, 5])
+    assert [Scale.stated(each).snap(3) for each in [levels, levels[::-1]]] == [1, 5]  # the worse
+
+
+def test_counts_that_were_remembered_are_those_of_the_texts_asked_for(answers):
+    count, texts = Remembered(features.word_ngrams), [*answers["text"][:9], ""]
+    for some in [texts[:5], texts[::-1], texts[3:4] * 2]:
+        assert (count(some) != features.word_ngrams(some)).nnz == 0
 
 
 @pytest.mark.parametrize(("spread", "factor"), [(0.5, 2.1), (0.1, 2.5), (0, 2.5), (3, 1)])

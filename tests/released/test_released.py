@@ -1,4 +1,4 @@
-"""What a release offered still works. Each JSON file here lists that for one release's commit.
+"""What the latest release documents still works. The JSON file here is named after its commit.
 
 A name's value is its arguments, with a * before those that are keywords only.
 """

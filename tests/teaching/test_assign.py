@@ -34,15 +34,6 @@ def test_a_worksheet_needs_nothing_but_its_own_cells(source, monkeypatch, recwar
     assert all("own_work(" in cell.source for cell in code[2::2])
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
-def test_every_lesson_can_be_handed_out_without_its_solutions(source, tmp_path):
-    assert main(["assign", number_of(source), "--out", str(tmp_path)]) == 0
-    handed_out = (tmp_path / "release" / source.stem / f"{source.stem}.ipynb").read_text("utf-8")
-    assert "raise NotImplementedError" in handed_out
-    assert not re.search("SOLUTION|HIDDEN|### PART", handed_out)
-
-
 def test_under_nbgrader_a_failed_check_and_borrowed_work_raise(monkeypatch):
     from fsaes.models.scale import snap
 
@@ -55,14 +46,14 @@ def test_under_nbgrader_a_failed_check_and_borrowed_work_raise(monkeypatch):
 
 
 @pytest.mark.slow
-def test_nbgrader_itself_grades_and_exports_the_course(tmp_path, capsys):
+def test_every_lesson_is_handed_out_unsolved_and_nbgrader_itself_grades_one(tmp_path, capsys):
     course = tmp_path / "my course"
-    assert main(["assign", "03", "04", "--out", str(course)]) == 0
-    for release in course.glob("release/*/*"):
-        assert not re.search(
-            r"SOLUTION|HIDDEN|PART|own_work|One point|\.fit\(text|total \+= d",
-            release.read_text("utf-8"),
-        )
+    assert main(["assign", *map(number_of, SOURCES), "--out", str(course)]) == 0
+    for source in SOURCES:
+        release = (course / "release" / source.stem / f"{source.stem}.ipynb").read_text("utf-8")
+        assert "raise NotImplementedError" in release
+        assert not re.search(r"SOLUTION|HIDDEN|PART|own_work|One point|total \+= d", release)
+        assert not (source.stem < "05" and ".fit(text" in release)
     name = "03_siamese_losses"
     solved = nbformat.read(course / "source" / name / f"{name}.ipynb", 4)
     handed_in = nbformat.read(course / "release" / name / f"{name}.ipynb", 4)

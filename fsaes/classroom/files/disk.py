@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fsaes.classroom.choices import advised
+from fsaes.classroom.files.choices import advised
 
 
 def held_open(path: Path) -> str:

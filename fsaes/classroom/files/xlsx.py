@@ -14,6 +14,7 @@ from openpyxl.utils.escape import unescape
 
 from fsaes.classroom.files.office import Element, attribute, links, part, tag
 from fsaes.classroom.files.sheet import Cell, Sheet
+from fsaes.models.inputs import readable
 
 # What XML cannot hold is stored as _x000B_, so a text that looks like that needs the same care.
 UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -26,7 +27,7 @@ def stored(cell: str) -> str:
 
 def string_of(item: Element) -> str:
     pieces = (t.text or "" for t in item.iter("{*}t") if tag(t.getparent()) != "rPh")
-    return unescape("".join(pieces))
+    return readable(unescape("".join(pieces)))
 
 
 def placed(tab: Element) -> Iterator[tuple[Cell, Element]]:
@@ -83,7 +84,7 @@ class Book:
         if kind == "b" and value:
             return str(value == "1")
         if kind != "n" or not value:
-            return unescape(value)
+            return readable(unescape(value))
         number, code = float(value), self.formats.get(cell.get("s", "0"), "")
         if self.is_percent(cell):
             return f"{100 * number:.12g}%"

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from statistics import mean
 
-from fsaes.classroom.choices import NeedsChoice
 from fsaes.classroom.files import titles
+from fsaes.classroom.files.choices import NeedsChoice
 from fsaes.classroom.files.sheet import NUMBER, Sheet, plain
-from fsaes.classroom.notation import is_blank
+from fsaes.classroom.reading.notation import is_blank
 
 PROSE_WORDS = 4  # on average. Names and dates have fewer.
 WORD = re.compile(r"(?<!\S)[^\w\s]*[^\W\d][^\s\d]*(?!\S)")  # without a digit in it

@@ -5,8 +5,8 @@ from collections import Counter
 
 from fsaes.classroom.files import titles
 from fsaes.classroom.files.sheet import NUMBER
-from fsaes.classroom.notation import Notation, as_number, is_blank, match_mark
 from fsaes.classroom.reading.columns import Columns, is_prose
+from fsaes.classroom.reading.notation import Notation, as_number, is_blank, match_mark
 from fsaes.classroom.reading.questions import Found
 
 FEWEST_MARKS = 10  # under an unknown title. Fewer numbers could be anything.

@@ -2,40 +2,40 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fsaes.classroom.choices import NeedsChoice
-from fsaes.classroom.notation import Notation, as_number, is_blank, match_mark
-from fsaes.classroom.quiz import FileMarks, Task
+from fsaes.classroom.files.choices import NeedsChoice
+from fsaes.classroom.reading.notation import Notation, as_number, is_blank, match_mark
+from fsaes.classroom.reading.quiz import FileMarks, Marking, Task
 
 ZEROS: dict[str | int, str] = {"unmarked": "A 0 means not marked yet", "marks": "A 0 is my mark"}
 ZEROS_PER_BLANK = 5  # with more blanks than that, it is a blank that means "not marked"
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
-def read_marks(task: Task, notation: Notation, zeros: str | None) -> None:
-    """Set a task's notation and the marks that its file has. Filled cells count as blank."""
+def read_marks(
+    task: Task, notation: Notation, zeros: str | None, filled: dict[int, str]
+) -> Marking:
+    """Return the marks that a task's file has, and how it writes them."""
     if zeros not in [None, *ZEROS]:
         raise ValueError(f"zeros must be 'marks' or 'unmarked', not {zeros!r}.")
     cells = task.cells(task.score_column)
-    notation = replace(notation.styled_like(cells), top=task.maximum)
-    cells = ["" if at in task.filled else cell for at, cell in enumerate(cells)]
+    notation = notation.styled_like(cells)
+    cells = ["" if at in filled else cell for at, cell in enumerate(cells)]
     where = [f"{task.sheet.path}, row {row}" for row in task.rows]
-    values = np.array([notation.value(cell) for cell in cells])
-    marks = FileMarks(
-        values,
-        {at: cell for at, cell in enumerate(cells) if np.isnan(values[at]) and not is_blank(cell)},
-    )
+    values, notes, no_zeros = np.array([notation.value(cell) for cell in cells]), [], False
+    unreadable = {at: c for at, c in enumerate(cells) if np.isnan(values[at]) and not is_blank(c)}
     if not notation.words:
-        blank_placeholders(cells, marks)
-        if zeros == "unmarked" or (zeros is None and zeros_are_blank(task, cells, values)):
+        if phrase := placeholder(cells, list(unreadable.values())):
+            unreadable = {at: cell for at, cell in unreadable.items() if cell != phrase}
+            notes.append(f"{phrase!r} was taken to mean that an answer is not marked yet.")
+        no_zeros = zeros == "unmarked" or (zeros is None and zeros_are_blank(task, cells, values))
+        if no_zeros:
             values[(values == 0) & ~task.picked] = np.nan
             kept = ", except where fsaes_pick asked for a mark" if task.picked.any() else ""
-            marks.notes.append(f"A 0 was taken to mean that an answer is not marked yet{kept}.")
-            marks.zeros_are_blank = True
+            notes.append(f"A 0 was taken to mean that an answer is not marked yet{kept}.")
         check_numbers(cells, where, values)
     for at in np.flatnonzero(~np.isnan(values)):
         if not notation.is_on_scale(values[at]):
@@ -43,15 +43,15 @@ def read_marks(task: Task, notation: Notation, zeros: str | None) -> None:
                 f"{where[at]}: the mark {cells[at]} is not on the scale. Correct it, or the scale.",
                 "scale",
             )
-    task.notation, task.in_file = notation, marks
+    return Marking(notation, FileMarks(values, filled, unreadable, no_zeros, notes))
 
 
-def blank_placeholders(cells: list[str], marks: FileMarks) -> None:
+def placeholder(cells: list[str], unreadable: list[str]) -> str:
     """Find a platform's "Requires grading" in any language: one phrase, in place of blanks."""
-    for phrase, count in Counter(marks.unreadable.values()).most_common(1):
+    for phrase, count in Counter(unreadable).most_common(1):
         if count >= 3 and all(cells) and len(phrase.split()) > 1:
-            marks.unreadable = {at: c for at, c in marks.unreadable.items() if c != phrase}
-            marks.notes.append(f"{phrase!r} was taken to mean that an answer is not marked yet.")
+            return phrase
+    return ""
 
 
 def zeros_are_blank(task: Task, cells: list[str], values: NDArray) -> bool:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from fsaes.classroom.choices import NeedsChoice
+from fsaes.classroom.files.choices import NeedsChoice
 from fsaes.classroom.files.sheet import plain
-from fsaes.classroom.notation import Notation
 from fsaes.classroom.reading.columns import Column, Columns
 from fsaes.classroom.reading.mark_columns import MarkColumns
+from fsaes.classroom.reading.notation import Notation
 from fsaes.classroom.reading.questions import find_labels, find_questions, refuse_shuffled
 
 

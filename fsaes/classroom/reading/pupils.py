@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from fsaes.classroom.files import titles
-from fsaes.classroom.quiz import Pupil
 from fsaes.classroom.reading.columns import Column, Columns
+from fsaes.classroom.reading.quiz import Pupil
 
 NEARLY_ALL = 0.9
 
@@ -77,10 +78,13 @@ def find_pupils(
     return pupils, labels
 
 
-def tell_apart(pupils: list[Pupil], labels: list[str]) -> None:
-    """Add the id or the row to a name that two pupils share."""
-    first_label = dict(zip(reversed(pupils), reversed(labels), strict=True))
+def told_apart(pupils: list[Pupil], labels: list[str], among: list[int]) -> list[Pupil]:
+    """Add the id or the row to a name that two pupils share, in these rows."""
+    first_label = {pupils[at]: labels[at] for at in reversed(among)}
     uses = Counter(pupil.name for pupil in first_label)
-    for pupil, label in first_label.items():
-        if uses[pupil.name] > 1:
-            pupil.name += f" ({label})"
+    renamed = {
+        pupil: replace(pupil, name=f"{pupil.name} ({label})")
+        for pupil, label in first_label.items()
+        if uses[pupil.name] > 1
+    }
+    return [renamed.get(pupil, pupil) for pupil in pupils]

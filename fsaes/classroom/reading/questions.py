@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from fsaes.classroom.files import titles
 from fsaes.classroom.files.sheet import plain
-from fsaes.classroom.notation import is_blank, match_mark
 from fsaes.classroom.reading.columns import SAMPLE, Columns, is_prose
+from fsaes.classroom.reading.notation import is_blank, match_mark
 
 MOST_OPTIONS, PUPILS_PER_OPTION = 6, 3
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from fsaes.classroom.files import titles
 from fsaes.classroom.files.sheet import Sheet, filled, plain
-from fsaes.classroom.notation import Notation, is_blank
 from fsaes.classroom.reading.columns import SAMPLE
+from fsaes.classroom.reading.notation import Notation, is_blank
 
 MOST_HEADINGS, FEWEST_PUPILS = 3, 5
 FIGURE = re.compile(r"[-+]?\d[\d\s.,:/%TZ+-]*")  # a number, a mark or a date

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,11 +10,11 @@ from fsaes.classroom.files import limits, titles
 from fsaes.classroom.files.documents import UNREADABLE
 from fsaes.classroom.files.markup import ELEMENT, holds_html, html_text
 from fsaes.classroom.files.submission import PICTURE
-from fsaes.classroom.quiz import FileMarks, Pupil, Question, Quiz, Task
 from fsaes.classroom.reading.columns import Column
 from fsaes.classroom.reading.plan import Plan
-from fsaes.classroom.reading.pupils import find_pupils, tell_apart
+from fsaes.classroom.reading.pupils import find_pupils, told_apart
 from fsaes.classroom.reading.questions import is_closed, wording_of
+from fsaes.classroom.reading.quiz import Pupil, Question, Quiz, Task
 
 UNANSWERED = "<Unanswered>"  # Blackboard's blank
 NOT_TYPED = "no text was typed, so the work is in a file or was not handed in"
@@ -40,24 +41,28 @@ def make_quiz(plan: Plan, id: Column | None, notes: list[str]) -> Quiz:
     for part in with_options:
         rows_of[part] = sorted({pupils[at].id: at for at in reversed(rows_of[part])}.values())
 
+    rows = [at for among in rows_of.values() for at in among]
+    pupils = told_apart(pupils, names, rows)
+
     every: list[Task] = []
     for column in plan.scores:
         for part, among in rows_of.items():
             question = make_question(plan, column, part, among, pupils, names)
             if part in with_options:
-                question.is_closed, question.texts = True, [""] * len(among)
+                question = replace(question, is_closed=True, texts=[""] * len(among))
             every += make_tasks(plan, question, among)
     chosen = [task for task in every if task.text_column in plan.chosen]
     chosen = [task for task in chosen if task.question.part in (plan.parts or rows_of)]
     if not plan.parts and not (plan.is_named and plan.labels is None):
         chosen = open_tasks(plan, chosen)
-    for task in chosen:
-        task.question.is_closed = False
-    rows = [at for among in rows_of.values() for at in among]
-    tell_apart([pupils[at] for at in rows], [names[at] for at in rows])
-    everyone = list(dict.fromkeys(pupils[at] for at in sorted(rows)))
-    others = [task for task in every if task not in chosen]
-    return Quiz(columns.sheet, everyone, chosen, others, notes)
+    opened = {task.question: replace(task.question, is_closed=False) for task in chosen}
+    return Quiz(
+        columns.sheet,
+        pupils=tuple(dict.fromkeys(pupils[at] for at in sorted(rows))),
+        tasks=tuple(replace(task, question=opened[task.question]) for task in chosen),
+        others=tuple(task for task in every if task not in chosen),
+        notes=tuple(notes),
+    )
 
 
 def has_options(pupils: list[Pupil], among: list[int]) -> bool:
@@ -107,7 +112,8 @@ def make_question(
         limits.check_words(text, f"{sheet.path}, row {row}")
 
     title = " ".join(part.split()) or columns.title(column)
-    score = marks_of(plan, column, among)[0]
+    score, *_ = scores = marks_of(plan, column, among)
+    earns_nothing = any(plan.marks.maximum(column, each, among) == 0 for each in scores)
     return Question(
         title=f"{title}: {columns.title(column)}" if part and len(plan.scores) > 1 else title,
         column=column,
@@ -121,7 +127,8 @@ def make_question(
         missing={at: why for at, why in enumerate(problems) if why and not texts[at].strip()},
         partial={at: why for at, why in enumerate(problems) if why and texts[at].strip()},
         is_html=is_html,
-        is_closed=is_closed(texts, [""] if score is None else sheet.column(score, rows)),
+        is_closed=earns_nothing
+        or is_closed(texts, [""] if score is None else sheet.column(score, rows)),
     )
 
 
@@ -142,7 +149,13 @@ def make_tasks(plan: Plan, question: Question, among: list[int]) -> Iterator[Tas
         trait = columns.title(score) if is_trait and score is not None else ""
         feedback = plan.marks.beside(text, "feedback") if turn == 0 else None
         tag = f" [{trait}]" if trait else question.tag
-        task = Task(
+        notes = ["The answers are HTML, so their tags were left out."] * question.is_html
+        is_by_position = plan.usual[text] == [score] and plan.marks.tied(text) != [score]
+        if side_by_side and is_by_position:
+            notes.append("Check that those marks are this question's, and not the quiz's.")
+        if any((row, score) in columns.sheet.formulas for row in question.rows):
+            notes.append("Some of the marks are formulas, which are never replaced.")
+        yield Task(
             sheet=columns.sheet,
             question=question,
             title=f"{question.title}: {trait}"
@@ -154,16 +167,5 @@ def make_tasks(plan: Plan, question: Question, among: list[int]) -> Iterator[Tas
             comment_column=columns.named(f"fsaes_comment{tag}") if feedback is None else feedback,
             maximum=plan.marks.maximum(text, score, among),
             picked=picked,
-            notes=["The answers are HTML, so their tags were left out."] * question.is_html,
-            in_file=FileMarks(np.full(len(among), np.nan)),
+            notes=notes,
         )
-        if (
-            score is not None
-            and side_by_side
-            and plan.usual[text] == [score] != plan.marks.tied(text)
-        ):
-            task.notes.append("Check that those marks are this question's, and not the quiz's.")
-        if any((row, score) in columns.sheet.formulas for row in question.rows):
-            task.notes.append("Some of the marks are formulas, which are never replaced.")
-        question.is_closed |= task.maximum == 0
-        yield task

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from fsaes.classroom.files.sheet import plain
-from fsaes.classroom.quiz import Question, Quiz, Task
+from fsaes.classroom.reading.quiz import Question, Quiz, Task
 from fsaes.classroom.stored.places import Places
 
 FORMAT, VERSION, SUFFIX = "fsaes marks", 2, ".marks.jsonl"
@@ -77,7 +77,7 @@ class Journal:
         self.quiz, self.path = quiz, path or journal_of(quiz.sheet.path)
         self.places = cache(Places)
         self.tasks_of: dict[Question, list[Task]] = defaultdict(list)
-        for task in [*quiz.tasks, *quiz.others]:
+        for task in quiz.every_task:
             self.tasks_of[task.question].append(task)
         self.refresh()
 

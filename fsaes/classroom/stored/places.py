@@ -3,7 +3,7 @@
 from collections import Counter
 from hashlib import sha256
 
-from fsaes.classroom.quiz import Question
+from fsaes.classroom.reading.quiz import Question
 
 Place = dict[str, str]  # `answer`: a digest of the text, and which copy it is. `name`: the pupil
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fsaes.classroom.choices import NeedsChoice
+from fsaes.classroom.files.choices import NeedsChoice
 from fsaes.classroom.files.sheet import plain
-from fsaes.classroom.notation import Notation
-from fsaes.classroom.quiz import AppMarks, Task
+from fsaes.classroom.reading.notation import Notation
+from fsaes.classroom.reading.quiz import AppMarks, Marking, Task
 from fsaes.classroom.stored.journal import SUFFIX, Entry, Journal
 
 
@@ -45,8 +46,9 @@ def filled_cells(journal: Journal, task: Task) -> dict[int, str]:
     }
 
 
-def replay(journal: Journal, task: Task) -> AppMarks:
-    given, cells, in_file = AppMarks(), task.cells(task.score_column), task.in_file
+def replayed(journal: Journal, task: Task, marking: Marking) -> Marking:
+    """Return the file's marks with the journal's marks and comments added."""
+    given, cells, in_file = AppMarks(), task.cells(task.score_column), marking.in_file
     latest: dict[int, tuple[str, str | None]] = {}
     for entry, place, at in located(journal, task, journal.marks(task)):
         if at is None:
@@ -56,8 +58,8 @@ def replay(journal: Journal, task: Task) -> AppMarks:
             given.looked_again.add(at)
         latest[at] = str(entry["mark"]), place.get("was")
     for at, (mark, was) in latest.items():
-        value = task.notation.value(mark)
-        if np.isnan(value) or not task.notation.is_on_scale(value):
+        value = marking.notation.value(mark)
+        if not marking.notation.is_on_scale(value):
             raise NeedsChoice(
                 f"You gave {task.question.pupils[at].name} the mark {mark}, which is not on this "
                 "scale. Add it to the scale, until you have changed that mark.",
@@ -76,7 +78,7 @@ def replay(journal: Journal, task: Task) -> AppMarks:
     for entry, _, at in located(journal, task, commented):
         if at is not None:
             given.comments[at] = str(entry["comment"])
-    return given
+    return replace(marking, in_app=given)
 
 
 def marks_nearby(journal: Journal) -> tuple[Path, int] | None:

@@ -5,7 +5,7 @@ Nothing in the file is code, and nothing in it depends on how the scorer works i
 
 import json
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +14,23 @@ from sklearn.utils.validation import check_is_fitted
 
 from fsaes.classroom.files.disk import check_output, replacing
 from fsaes.classroom.files.sheet import plain
-from fsaes.classroom.notation import Notation
+from fsaes.classroom.reading.notation import Notation
 from fsaes.models import FewShotScorer
-from fsaes.models.fewshot.reference import as_references
-from fsaes.models.scale import direction_of
+from fsaes.models.inputs import as_references
+from fsaes.models.scale import Scale
 
 FORMAT, VERSION = "fsaes scorer", 2
 SETTINGS = {"encoder": str, "language": str, "finetune": bool, "random_state": int}
 
 
-@dataclass
-class Standard:
+@dataclass(frozen=True)
+class TaskScorer:
     """A fitted scorer, and what a teacher calls its answers, its scores and its task."""
 
     scorer: FewShotScorer
     names: list[str]
-    notation: Notation = field(default_factory=Notation)
+    notation: Notation
+    maximum: float | None = None
     question: str = ""
     trait: str = ""
     warning: str = ""
@@ -41,13 +42,13 @@ class Standard:
             settings |= {"reference": references, "question": scorer.question}
         if Path(scorer.encoder).is_dir():  # so that it is found from any other folder
             settings["encoder"] = str(Path(scorer.encoder).resolve())
-        columns = self.names, scorer.texts_, scorer.marks_, scorer.explain()["score"]
+        columns = self.names, scorer.cohort_.texts, scorer.marks_, scorer.explain()["score"]
         return {
             "question": self.question,
             "trait": self.trait,
             "settings": settings,
-            "scale": self.notation.levels,
-            "top": self.notation.top,
+            "scale": self.notation.scale and self.notation.scale.levels,
+            "top": self.maximum,
             "words": self.notation.words,
             "answers": [
                 {"name": name, "text": text, "mark": None if np.isnan(mark) else mark, "score": got}
@@ -56,7 +57,7 @@ class Standard:
         }
 
     @classmethod
-    def from_content(cls, content: dict[str, Any], path: Path, **options: Any) -> "Standard":
+    def from_content(cls, content: dict[str, Any], path: Path, **options: Any) -> "TaskScorer":
         try:
             names, texts, marks, scores = (
                 [answer[key] for answer in content["answers"]]
@@ -68,8 +69,11 @@ class Standard:
             words = tuple(map(str, content["words"]))
             if words and levels != tuple(range(len(words))):
                 raise ValueError("its scale does not have a word for each score")
-            notation = Notation(levels, words, top=content["top"] and float(content["top"]))
-            scale = notation.scale_for(np.array(marks, dtype=float))
+            notation = Notation(
+                None if levels is None else Scale(Scale.stated(levels).levels, words)
+            )
+            maximum = content["top"] and float(content["top"])
+            scale = notation.scale or Scale.out_of(maximum, np.array(marks, dtype=float))
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Every mark is the same")
                 scorer = FewShotScorer(scale=scale, **settings, **options).fit(texts, marks)
@@ -81,7 +85,9 @@ class Standard:
             f"Since {path} was saved, fsaes or the encoder has changed: the same marks now give "
             f"{changed} of its {len(texts)} answers another score."
         )
-        return cls(scorer, list(map(str, names)), notation, *titles, warning if changed else "")
+        return cls(
+            scorer, list(map(str, names)), notation, maximum, *titles, warning if changed else ""
+        )
 
 
 def unreadable(path: Path, error: Exception) -> ValueError:
@@ -91,8 +97,8 @@ def unreadable(path: Path, error: Exception) -> ValueError:
     )
 
 
-def save_standards(standards: list[Standard], path: Path) -> None:
-    content = {"format": FORMAT, "version": VERSION, "tasks": [s.content() for s in standards]}
+def save_task_scorers(scorers: list[TaskScorer], path: Path) -> None:
+    content = {"format": FORMAT, "version": VERSION, "tasks": [s.content() for s in scorers]}
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, indent=1), encoding="utf-8")
 
@@ -112,8 +118,8 @@ def saved_tasks(path: Path) -> list[dict[str, Any]]:
         raise unreadable(path, error) from error
 
 
-def load_standards(path: Path, **options: Any) -> list[Standard]:
-    return [Standard.from_content(task, path, **options) for task in saved_tasks(path)]
+def load_task_scorers(path: Path, **options: Any) -> list[TaskScorer]:
+    return [TaskScorer.from_content(task, path, **options) for task in saved_tasks(path)]
 
 
 def save_scorer(scorer: FewShotScorer, path: str | Path, overwrite: bool = False) -> None:
@@ -125,12 +131,11 @@ def save_scorer(scorer: FewShotScorer, path: str | Path, overwrite: bool = False
             "A scorer with a judge, or with an object for its encoder, cannot be saved: the file "
             "holds no code, address or key. Keep the marks, and fit it again."
         )
-    check_is_fitted(scorer, "known_marks_")
+    check_is_fitted(scorer, "known_")
     check_output(Path(path), "path", [], [], overwrite)
-    levels = tuple(scorer.levels_[:: direction_of(scorer.scale)].tolist())
-    names = [f"answer {at}" for at in range(len(scorer.texts_))]
-    notation = Notation(None if scorer.scale is None else levels)
-    save_standards([Standard(scorer, names, notation)], Path(path))
+    names = [f"answer {at}" for at in range(len(scorer.cohort_.texts))]
+    notation = Notation(scorer.scale_ if scorer.scale_.is_stated else None)
+    save_task_scorers([TaskScorer(scorer, names, notation)], Path(path))
 
 
 def load_scorer(path: str | Path, device: str = "auto", *, task: str = "") -> FewShotScorer:
@@ -147,7 +152,7 @@ def load_scorer(path: str | Path, device: str = "auto", *, task: str = "") -> Fe
     if len(found) != 1:
         named = ", ".join(repr(trait or question) for question, trait in titles)
         raise ValueError(f"{path} holds scorers for {named}. Choose one with task=.")
-    standard = Standard.from_content(tasks[found[0]], Path(path), device=device)
-    if standard.warning:
-        warnings.warn(standard.warning, stacklevel=2)
-    return standard.scorer
+    saved = TaskScorer.from_content(tasks[found[0]], Path(path), device=device)
+    if saved.warning:
+        warnings.warn(saved.warning, stacklevel=2)
+    return saved.scorer

@@ -12,7 +12,7 @@ import anywidget
 import numpy as np
 import traitlets
 
-from fsaes.classroom.choices import NeedsChoice, without_flags
+from fsaes.classroom.files.choices import NeedsChoice, without_flags
 from fsaes.classroom.stored.recent import recent_files, remember
 from fsaes.classroom.stored.replay import marks_nearby
 from fsaes.classroom.views import opening
@@ -62,15 +62,10 @@ class MarkingApp(anywidget.AnyWidget):
         self.earlier: tuple[Path, int] | None = None  # marks that another journal has for this file
         self.saving: dict[str, Any] = {}
         self.written: list[Path] = []
-        self.on_msg(self._receive)
-        self._attempt(self.load if file else lambda: None)
+        self.on_msg(self.receive)
+        self._attempt(self._load if file else lambda: None)
 
-    @property
-    def current(self) -> int | None:
-        """The position of the answer on show."""
-        return self.desk.current if self.desk else None
-
-    def load(self) -> None:
+    def _load(self) -> None:
         self.desk, self.earlier, self.written = None, None, []
         if not (typed := self.file.strip().strip('"')):
             raise ValueError("Type the path of a file or folder, or upload a file.")
@@ -82,39 +77,13 @@ class MarkingApp(anywidget.AnyWidget):
         remember(opening.nearby(path), self.options)  # the journal has the rest
         self.desk, self.earlier = Desk(session), marks_nearby(session.journal)
         self.saving = {"name": opening.usual_name(session.quiz), "fill": False, "pages": True}
-        self._draw()
-
-    def mark(self, level: float) -> None:
-        if self.desk:
-            self.desk.give({self.desk.active(): level})
-            self._draw()
-
-    def skip(self) -> None:
-        if self.desk:
-            self.desk.skip()
-            self._draw()
-
-    def undo(self) -> None:
-        if self.desk:
-            self.desk.undo()
-            self._draw()
-
-    def export(self, overwrite: bool = False) -> None:
-        """Write the whole quiz: its table, its report, its scorers and the pupils' pages."""
-        if desk := self.desk:
-            self.written = []
-            desk.session.refresh()
-            if all(np.isnan(task.marks).all() for task in desk.session.quiz.tasks):
-                raise ValueError("There is nothing to export yet. Mark some answers first.")
-            self.written = opening.export_as(**self.saving, overwrite=overwrite).write(desk.session)
-            self._draw()
 
     def on_open(self, file: str) -> None:
         # What was given without a file is for the first one that is opened.
         if self.desk or (self.file and file != self.file):
             self.options = {}
         self.file = file
-        self.load()
+        self._load()
 
     def on_upload(self, name: str, content: bytes) -> None:
         self.on_open(str(opening.keep_upload(name, content)))
@@ -128,16 +97,16 @@ class MarkingApp(anywidget.AnyWidget):
             and self.options["sheet"] != self.desk.session.quiz.sheet.tab
         ):
             self.options = {"sheet": self.options["sheet"]}  # another sheet has its own columns
-        self.load()
+        self._load()
 
     def on_take(self, desk: Desk) -> None:
         if self.earlier:
             desk.session.take_marks(self.earlier[0])
-            self.load()
+            self._load()
 
     def on_scale(self, desk: Desk, task: str, scale: str, everywhere: str = "") -> None:
         own, tasks = desk.tasks[int(task)], desk.session.quiz.tasks
-        for each in [own, *(t for t in tasks if everywhere and t.notation.levels is None)]:
+        for each in [own, *(t for t in tasks if everywhere and t.notation.scale is None)]:
             desk.session.set_scale(each, scale)
         desk.turn_to(desk.question)
 
@@ -188,14 +157,19 @@ class MarkingApp(anywidget.AnyWidget):
     def on_export(
         self, desk: Desk, name: str, fill: str = "", pages: str = "", replace: str = ""
     ) -> None:
+        """Write the whole quiz: its table, its report, its scorers and the pupils' pages."""
         self.saving = {"name": name, "fill": bool(fill), "pages": bool(pages)}
-        self.export(overwrite=bool(replace))
+        desk.session.refresh()
+        if all(np.isnan(task.marks).all() for task in desk.session.quiz.tasks):
+            raise ValueError("There is nothing to export yet. Mark some answers first.")
+        self.written = opening.export_as(**self.saving, overwrite=bool(replace)).write(desk.session)
 
     def on_download(self, desk: Desk, number: str) -> None:
         name, content = opening.download(self.written[int(number)])
         self.send({"download": name}, [content])
 
-    def _receive(self, _: object, message: dict[str, Any], buffers: list[bytes]) -> None:
+    def receive(self, _: object, message: dict[str, Any], buffers: list[bytes]) -> None:
+        """Carry out a message from the page, and draw the page again."""
         arguments: dict[str, Any] = message | ({"content": bytes(buffers[0])} if buffers else {})
         name = arguments.pop("do")
         action = getattr(self, f"on_{name}")

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fsaes.classroom.assessment import Assessment
-from fsaes.classroom.quiz import Question, Task
-from fsaes.classroom.session import Session
+from fsaes.classroom.marking.assessment import Assessment
+from fsaes.classroom.marking.session import Session
+from fsaes.classroom.reading.quiz import Question, Task
 from fsaes.models.fewshot.priors import likely_kind
 
-PICKS, CHECK, EXPORT = "picks", "check", "export"
+PICKS, CHECK = "picks", "check"
 SMALL_CLASS, FEW_PICKS, MANY_PICKS, MOST_PICKS = 60, 10, 20, 500
 MOST_LISTED = 400
 
@@ -41,7 +41,7 @@ class Desk:
     @property
     def unscaled(self) -> Task | None:
         """The first task that cannot be marked until it has a scale which fits its marks."""
-        return next((t for t in self.tasks if t.error or t.notation.levels is None), None)
+        return next((t for t in self.tasks if t.error or t.notation.scale is None), None)
 
     @property
     def assessments(self) -> list[Assessment]:
@@ -81,7 +81,7 @@ class Desk:
         """Return the answers that the search finds: those without a score, then best to worst."""
         merit, estimate = np.zeros((2, len(self.question.texts)))
         for each in self.assessments:
-            better = np.sign(each.levels[-1] - each.levels[0])
+            better = each.scale.direction if each.scale else 1
             merit += better * each.final()
             estimate += better * each.machine["estimate"].fillna(0).to_numpy()
             estimate -= 0 if each.rank is None else each.rank

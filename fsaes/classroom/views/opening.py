@@ -10,13 +10,13 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from fsaes.classroom.choices import NeedsChoice
-from fsaes.classroom.export import Export
+from fsaes.classroom.files.choices import NeedsChoice
 from fsaes.classroom.files.disk import replacing
-from fsaes.classroom.notation import Notation
-from fsaes.classroom.quiz import Quiz, Task
-from fsaes.classroom.session import Session
-from fsaes.models.scale import scale_levels
+from fsaes.classroom.marking.session import Session
+from fsaes.classroom.reading.notation import Notation
+from fsaes.classroom.reading.quiz import Quiz, Task
+from fsaes.classroom.views.export import Export
+from fsaes.models.scale import Scale
 
 
 def keep_upload(name: str, content: bytes) -> Path:
@@ -35,10 +35,10 @@ def open_session(file: Path, options: dict[str, Any]) -> Session:
     """Open a file, and keep its model answers, and each scale that was given or that it shows."""
     session = Session(file, **options)
     for question in session.quiz.questions:
-        session.set_references(question, question.references)
+        session.set_references(question, session.references[question])
     for task in session.quiz.tasks:
-        if not task.error and task.notation.levels:
-            session.set_scale(task, task.notation.labels)
+        if not task.error and task.notation.scale:
+            session.set_scale(task, task.notation.scale)
         elif not task.error and task.maximum:
             with suppress(NeedsChoice):  # then the app asks
                 session.set_scale(task, likely_scale(task))
@@ -50,13 +50,13 @@ def likely_scale(task: Task) -> str:
     known = np.append(task.marks, [0, 1, task.maximum] if task.maximum else [])
     if len(set(known[~np.isnan(known)])) < 2:
         return ""
-    return typed_scale(Notation(tuple(scale_levels(known))))
+    return typed_scale(Scale.guessed(known))
 
 
-def typed_scale(notation: Notation) -> str:
+def typed_scale(scale: Scale) -> str:
     """Write a scale as the teacher would: a long one of even steps as a range."""
-    labels, steps = notation.labels, np.unique(np.diff(notation.levels or []).round(6))
-    if notation.words or len(labels) <= 6 or len(steps) > 1:
+    labels, steps = Notation(scale).labels, np.unique(np.diff(scale.levels).round(6))
+    if scale.words or len(labels) <= 6 or len(steps) > 1:
         return (";" if "," in "".join(labels) else ",").join(labels)
     return f"{labels[0]}:{labels[-1]}:{abs(steps[0]):g}".removesuffix(":1")
 

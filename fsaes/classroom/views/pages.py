@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,11 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fsaes.classroom.assessment import Assessment
 from fsaes.classroom.files.disk import replacing
-from fsaes.classroom.quiz import Pupil, Task, counted
-from fsaes.classroom.session import Session
-from fsaes.classroom.totals import Totals
+from fsaes.classroom.marking.assessment import Assessment
+from fsaes.classroom.marking.session import Session
+from fsaes.classroom.marking.totals import Totals
+from fsaes.classroom.reading.quiz import Pupil, Task, counted
 from fsaes.classroom.views import summary
 from fsaes.evaluation.audit import LEAST_AGREEMENT
 
@@ -31,8 +32,9 @@ TEMPLATES = Environment(
 def distribution(assessment: Assessment) -> list[dict[str, Any]]:
     """Count the marked and the scored answers at each score, or in bands of a fine scale."""
     final, by, write = assessment.final(), assessment.by, assessment.task.notation.score
+    scale = assessment.scale
     by[list(assessment.task.unreadable)] = ""
-    levels = np.union1d(assessment.levels, final[by != ""])
+    levels = np.union1d(scale.levels if scale else [], final[by != ""])
     bands = (
         np.array_split(levels, len(levels) if len(levels) <= MOST_BARS else 10)
         if len(levels)
@@ -44,7 +46,7 @@ def distribution(assessment: Assessment) -> list[dict[str, Any]]:
         | {"label": " to ".join(write(level) for level in np.unique(band[[0, -1]]))}
         for band in bands
     ]
-    return bars if assessment.levels[:1] > assessment.levels[-1:] else bars[::-1]
+    return bars if scale and scale.direction < 0 else bars[::-1]
 
 
 def scores_of(assessment: Assessment) -> list[dict[str, Any]]:
@@ -110,7 +112,7 @@ def write_report(session: Session, totals: Totals, path: Path) -> None:
     )
 
 
-def page_names(pupils: list[Pupil]) -> dict[Pupil, str]:
+def page_names(pupils: Iterable[Pupil]) -> dict[Pupil, str]:
     """Give each pupil a file name that any system allows, and that no other pupil has."""
     names, taken = {}, set()
     for pupil in pupils:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from fsaes.classroom.agreement import TOO_FEW
-from fsaes.classroom.assessment import Assessment
-from fsaes.classroom.quiz import Question, counted, some
-from fsaes.classroom.session import Session
-from fsaes.classroom.totals import Totals
+from fsaes.classroom.marking.assessment import Assessment
+from fsaes.classroom.marking.session import Session
+from fsaes.classroom.marking.totals import Totals
+from fsaes.classroom.reading.quiz import Question, counted, some
+from fsaes.models.scale import Scale
 
 
 def of_picks(session: Session, picks: dict[Question, list[int]]) -> list[str]:
@@ -59,7 +60,7 @@ def of_scores(session: Session) -> list[str]:
             paragraphs += [why_unscored(assessment), *assessment.cautions()]
             continue
         done = what_was_done(assessment)
-        if task.notation.levels is None and not (assessment.is_saved or task.maximum):
+        if task.notation.scale is None and not (assessment.is_saved or task.maximum):
             done += " If your scale has other scores, list them with --scale."
         paragraphs += [f"{done} {task.columns_used()}", " ".join(trust(assessment))]
         paragraphs += assessment.cautions()
@@ -72,16 +73,16 @@ def of_scores(session: Session) -> list[str]:
 
 
 def what_was_done(assessment: Assessment) -> str:
-    task = assessment.task
-    levels = [task.notation.score(level) for level in assessment.levels]
+    task, scale = assessment.task, assessment.scale or Scale(())
+    levels = [task.notation.score(level) for level in scale.levels]
     shown = levels if len(levels) <= 12 else [*levels[:3], "...", levels[-1]]
-    scale = (" < " if task.notation.words else " ").join(shown)
+    listed = (" < " if task.notation.words else " ").join(shown)
     whose, marks = "your", (~np.isnan(task.marks)).sum()
     if assessment.is_saved:
-        whose, marks = "the saved scorer's", len(assessment.references)
+        whose, marks = "the saved scorer's", len(assessment.marked)
     in_app = f" ({len(task.in_app.values)} given in the app)" if task.in_app.values else ""
     scored = counted((assessment.by[task.waiting] == "scorer").sum(), "answer")
-    return f"Scored {scored} from {whose} {marks} marks{in_app}, on the scale {scale}."
+    return f"Scored {scored} from {whose} {marks} marks{in_app}, on the scale {listed}."
 
 
 def trust(assessment: Assessment) -> list[str]:

@@ -1,29 +1,15 @@
 """How much of a model answer an answer holds. What the question gave away earns nothing."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from fsaes.models import features
-from fsaes.models.encoders import Encoder
-from fsaes.models.encoders.windows import WindowEncoder
-from fsaes.models.inputs import is_written
+from fsaes.models.runtime.encoder import Encoder
+from fsaes.models.runtime.windows import WindowEncoder
 
 LEAST_WEIGHT = 0.05  # of a token that the question has, so that the weights never add up to 0
 FOUND, TELLING = 0.55, 0.5  # a cosine that counts as the same word, and a share of the mean weight
-
-Reference = str | Sequence[str] | None
-
-
-def as_references(reference: Reference) -> list[str]:
-    given = [] if reference is None else [reference] if isinstance(reference, str) else reference
-    if not hasattr(given, "__iter__") or not all(isinstance(text, str) for text in given):
-        raise ValueError(f"reference must be a text, or a list of texts, not {reference!r}.")
-    if not is_written(texts := list(given)).all():
-        raise ValueError("A model answer is empty. Write one, or leave it out.")
-    return texts
 
 
 def unit(vectors: NDArray) -> NDArray:

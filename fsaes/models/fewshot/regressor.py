@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss, normalize
 
-from fsaes.models.hub import choose_device, pretrained, seeded
+from fsaes.models.descent import Descent, falling
+from fsaes.models.hub import pretrained
 from fsaes.models.inputs import longer_than, report_cut
-from fsaes.models.sbert.tuning import MAX_GRADIENT, embed, load_model
+from fsaes.models.runtime.devices import choose_device, seeded
+from fsaes.models.runtime.sentences import embed, load_model
 
 EPOCHS, BATCH_SIZE, WARM_UP = 3, 16, 0.1
 ENCODER_RATE, HEAD_RATE = 1e-4, 3e-3
@@ -42,19 +44,10 @@ class TunedRegressor:
             {"params": self.model.parameters(), "lr": ENCODER_RATE},
             {"params": self.head.parameters(), "lr": HEAD_RATE},
         ]
-        optimizer = torch.optim.AdamW(groups, fused=True)
-        steps = EPOCHS * ceil(len(texts) / BATCH_SIZE)
-
-        def up_then_down(step: int) -> float:
-            return min((step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps))
-
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, up_then_down)
+        schedule = falling(EPOCHS * ceil(len(texts) / BATCH_SIZE), WARM_UP)
+        descent = Descent(groups, ENCODER_RATE, schedule=schedule, clipped=self.model.parameters())
         self.model.train()
         for _ in range(EPOCHS):
             for rows in torch.randperm(len(texts)).split(BATCH_SIZE):
-                mse_loss(self._forward(list(texts[rows.numpy()])), y[rows]).backward()
-                nn.utils.clip_grad_norm_(self.model.parameters(), MAX_GRADIENT)
-                optimizer.step()
-                schedule.step()
-                optimizer.zero_grad()
+                descent.step([mse_loss(self._forward(list(texts[rows.numpy()])), y[rows])])
         self.model.eval()

@@ -1,6 +1,7 @@
 """Seven ways in which two answers can be alike, each measured against their class."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from fsaes.models import features
 from fsaes.models.encoders import get_encoder
-from fsaes.models.fewshot.reference import ModelAnswers, Reference, as_references
+from fsaes.models.fewshot.reference import ModelAnswers
 from fsaes.models.fewshot.usage import Usage
+from fsaes.models.inputs import Reference, as_references, readable
+from fsaes.models.runtime.counts import Remembered
 
 # A view is a matrix, dense or sparse, with one row for each text.
 Views = dict[str, Any]
@@ -37,6 +40,12 @@ STYLE = ["word frequency", "misspelling rate", "capitals", "stray spacing", "fam
 # These compare an answer with its class. They count nothing among three answers, half among eight.
 AGAINST_CLASS = ["shared runs", "familiar phrasing", "typical meaning"]
 TOO_FEW, HALF_AFTER = 3, 5
+
+NGRAMS = {
+    "characters": Remembered(features.character_ngrams),
+    "words": Remembered(features.word_ngrams),
+}
+measures_of = lru_cache(maxsize=2000)(features.writing_measures)
 
 
 def select(views: Views, rows: NDArray) -> Views:
@@ -65,7 +74,7 @@ class Similarities:
         self.model_answers: ModelAnswers | None = None
         if references := as_references(reference):
             self.model_answers = ModelAnswers(
-                references, question or "", get_encoder(encoder, device)
+                references, readable(question or ""), get_encoder(encoder, device)
             )
 
     def fit_views(self, texts: list[str]) -> Views:
@@ -131,11 +140,8 @@ class Similarities:
         return {"embedding": embeddings} | views, pd.concat([alone, recall], axis=1)
 
     def _count(self, texts: list[str]) -> tuple[Views, pd.DataFrame]:
-        views = {
-            "characters": features.character_ngrams(texts),
-            "words": features.word_ngrams(texts),
-        }
-        return views, pd.DataFrame([features.writing_measures(t, self.language) for t in texts])
+        views = {name: count(texts) for name, count in NGRAMS.items()}
+        return views, pd.DataFrame([measures_of(text, self.language) for text in texts])
 
     def _against_class(self, texts: list[str], views: Views, alone: pd.DataFrame) -> pd.DataFrame:
         runs, phrases = views["characters"], views["words"]

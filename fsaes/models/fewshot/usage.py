@@ -6,13 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from fsaes.models.features import words
+from fsaes.data.copies import wording
 
 COINCIDENCE = 1  # an n-gram that only one other pupil uses may have been copied, so it counts as 0
-
-
-def wording(text: str) -> str:
-    return " ".join(words(text))
 
 
 class Usage:

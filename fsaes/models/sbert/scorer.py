@@ -8,14 +8,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fsaes.models import inputs
-from fsaes.models.hub import MINILM, choose_device, pretrained, quietly, seeded
+from fsaes.models.base import Scorer
+from fsaes.models.hub import MINILM, pretrained, quietly
+from fsaes.models.runtime.devices import choose_device, seeded
 from fsaes.models.sbert.nearest import STRATEGIES, by_avg
 from fsaes.models.sbert.pairs import ONE_BATCH, has_both_kinds_of_pair
 from fsaes.models.sbert.tuning import load_model, tune
+from fsaes.models.scale import Scale, StatedScale
 
 VALIDATION_SHARE, MAX_VALIDATION = 0.2, 100  # the paper holds out 12 of 60, or 100 of all
 EPOCHS_IN_ONE_BATCH, EPOCHS_IN_MANY = 15, 3
@@ -34,7 +36,7 @@ def hold_out(answers: pd.DataFrame, rng: np.random.Generator) -> tuple[pd.DataFr
     return answers.drop(validation.index), validation
 
 
-class SBertKNN(RegressorMixin, BaseEstimator):
+class SBertKNN(Scorer):
     """Score by cosine similarity to marked answers, the references. NaN means "not marked".
 
     Parameters
@@ -46,6 +48,7 @@ class SBertKNN(RegressorMixin, BaseEstimator):
         changed after `fit`.
     epochs : by default 15, or 3 for more than 64 training answers, where an epoch has many updates.
     learning_rate : for AdamW. It is above the paper's 2e-5, because there are far fewer updates.
+    scale : every score allowed, from the worst to the best. An empty answer gets the worst.
     encoder : the name of a sentence-transformers model on huggingface.co, or its folder.
     device : "auto" takes a CUDA GPU when there is one.
 
@@ -71,6 +74,7 @@ class SBertKNN(RegressorMixin, BaseEstimator):
         n_references: int | None = None,
         epochs: int | None = None,
         learning_rate: float = 1e-4,
+        scale: StatedScale = None,
         encoder: str | Path = MINILM,
         device: str = "auto",
     ) -> None:
@@ -80,6 +84,7 @@ class SBertKNN(RegressorMixin, BaseEstimator):
         self.n_references = n_references
         self.epochs = epochs
         self.learning_rate = learning_rate
+        self.scale = scale
         self.encoder = encoder
         self.device = device
 
@@ -92,6 +97,7 @@ class SBertKNN(RegressorMixin, BaseEstimator):
         """Without `validation`, a fifth of the answers (at most 100) choose the best epoch."""
         answers = references = inputs.marked_answers(texts, scores)
         self._check_settings(answers["score"].nunique())
+        Scale.of(answers["score"], self.scale)  # refuse a wrong scale before the slow part
         rng = np.random.default_rng(self.random_state)
         if validation is None:
             train, held_out = hold_out(answers, rng)
@@ -118,7 +124,7 @@ class SBertKNN(RegressorMixin, BaseEstimator):
         return copy(self)._keep(inputs.marked_answers(texts, scores))
 
     def predict(self, texts: Iterable[str], embeddings: NDArray | None = None) -> NDArray:
-        """Return one of the references' scores for each text. An empty answer gets the lowest.
+        """Return one of the references' scores for each text. An empty answer gets the worst.
 
         If you have the texts' `embeddings` from `transform`, they are not read again.
         """
@@ -129,7 +135,7 @@ class SBertKNN(RegressorMixin, BaseEstimator):
         choose, references = STRATEGIES[self.strategy], self.embeddings_[used]
         parts = np.array_split(embeddings, len(embeddings) // ROWS + 1)
         chosen = np.concatenate([choose(part @ references.T, scores) for part in parts])
-        return np.where(inputs.is_written(texts), chosen, self.levels_[0])
+        return self._with_blanks(texts, chosen)
 
     def references_behind(self, text: str) -> pd.DataFrame:
         """Return the references in use, nearest first, with their `similarity` to a text.
@@ -170,13 +176,13 @@ class SBertKNN(RegressorMixin, BaseEstimator):
             self.model_.save(str(folder), create_model_card=False)
 
     def _keep(self, references: pd.DataFrame) -> Self:
-        self.references_, self.levels_ = references, np.unique(references["score"])
+        self.references_, self.scale_ = references, Scale.of(references["score"], self.scale)
         self.embeddings_ = self.transform(references["text"])
         return self
 
     def _in_use(self) -> NDArray:
         """Return the rows of the references to score by. The scores take turns to give one."""
-        self._check_settings(len(self.levels_))
+        self._check_settings(self.references_["score"].nunique())
         order = np.random.default_rng(self.random_state).permutation(len(self.references_))
         turn = self.references_.iloc[order].groupby("score").cumcount().to_numpy()
         return np.sort(order[turn.argsort(kind="stable")][: self.n_references])

@@ -8,7 +8,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
+from fsaes.data.corpora import PUBLIC_TEXTS
 from fsaes.models.hub import load_tokenizer, pretrained
+from fsaes.models.runtime.cache import Cache
 
 TRAINED_LAYERS = 2
 MEMORY = 100_000  # tokens whose frozen states are kept: 300 MB for DistilBERT
@@ -42,6 +44,8 @@ class Backbone:
         self.lower = model.to(device).eval().requires_grad_(False)
         self.tokenizer = pretrained(load_tokenizer, name)
         self.known: dict[Tokens, Tensor] = {}
+        self.cache = Cache(name, f"all tokens, below the last {TRAINED_LAYERS} layers")
+        self.public: dict[Tokens, str] = {}  # the texts whose states the cache may keep
         try:
             self._cut()
         except (ValueError, TypeError, AttributeError, RuntimeError) as error:
@@ -64,6 +68,12 @@ class Backbone:
         if not torch.allclose(joined, whole, atol=1e-3):
             raise ValueError("its two parts do not add up to the whole")
 
+    def tokens(self, text: str, max_tokens: int) -> Tokens:
+        tokens = tuple(self.tokenizer(text, truncation=True, max_length=max_tokens)["input_ids"])
+        if text in PUBLIC_TEXTS:
+            self.public[tokens] = text
+        return tokens
+
     def word_vectors(self, tokens: Tokens) -> Tensor:
         return self.lower.get_input_embeddings()(torch.tensor(tokens, device=self.device))
 
@@ -80,7 +90,11 @@ class Backbone:
         if tokens not in self.known:
             while sum(map(len, self.known)) > MEMORY:
                 del self.known[next(iter(self.known))]
-            self.known[tokens] = self.frozen_states(self.word_vectors(tokens))
+            text = self.public.get(tokens, "")
+            if (states := self.cache.get(text, tokens)) is None:
+                states = self.frozen_states(self.word_vectors(tokens)).cpu().numpy()
+                self.cache.put(text, states, tokens)
+            self.known[tokens] = torch.from_numpy(states).to(self.device)
         return self.known[tokens]
 
 

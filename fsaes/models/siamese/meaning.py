@@ -16,7 +16,7 @@ PLAUSIBLE = -8.0  # the least log probability of the synonym in the gap
 ALMOST_AS_LIKELY = 4.5  # how far its log probability may be under the pupil's own word's
 
 
-class Reader:
+class MaskedLM:
     """DistilBERT at the job that it was pretrained for: guessing a hidden word."""
 
     def __init__(self) -> None:
@@ -57,12 +57,12 @@ class Reader:
 
 
 @cache
-def reader() -> Reader:
-    return Reader()
+def masked_lm() -> MaskedLM:
+    return MaskedLM()
 
 
 @lru_cache(maxsize=1024)
 def safe_swaps(text: str, stop: int) -> tuple[Swap, ...]:
     """Return the swaps in text[:stop] that are likely to keep its meaning."""
     swaps = (swap for swap in wordnet_swaps(text) if swap.end <= stop)
-    return tuple(swap for swap in swaps if reader().accepts(text, swap))
+    return tuple(swap for swap in swaps if masked_lm().accepts(text, swap))

@@ -8,19 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from fsaes.models.runtime.shortcuts import first_states, with_trace
 from fsaes.models.siamese.backbone import Backbone
-from fsaes.models.siamese.distilbert import all_tokens, first_token_only
 
 DROPOUT = 0.1
-TRACE = 1e-12  # far below what float32 can add to a state
 
 
 def final_states(lstm: nn.LSTM, essays: list[Tensor]) -> Tensor:
     states, _ = lstm(pad_sequence(essays, batch_first=True))  # (essays, tokens, width)
-    # The gradient fades from token to token, down to "subnormal" numbers, which many processors
-    # multiply very slowly. A trace of each earlier state keeps it above them.
-    states = states + TRACE * states.cumsum(dim=1)
-    return states[range(len(essays)), [len(essay) - 1 for essay in essays]]
+    return with_trace(states)[range(len(essays)), [len(essay) - 1 for essay in essays]]
 
 
 class BiLSTM(nn.Module):
@@ -57,30 +53,23 @@ class Network(nn.Module):
         self.classifier = nn.Sequential(self.linear, nn.Dropout(DROPOUT))  # in the paper's order
         self.to(backbone.device)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if not hasattr(self, "head"):  # an earlier pickle
-            self.head = self.bilstm
-
     @property
     def layers(self) -> Any:
         return self.upper.get_submodule(self.layers_name)
 
     def token_states(self, frozen: Tensor) -> Tensor:
-        """Run the two trained layers on one essay. Alone, it needs no padding."""
-        if self.upper.config.model_type == "distilbert":
-            return all_tokens(self.layers[1], all_tokens(self.layers[0], frozen))
-        return self.upper(inputs_embeds=frozen[None]).last_hidden_state[0]  # (tokens, hidden)
-
-    def first_state(self, frozen: Tensor) -> Tensor:
-        if self.upper.config.model_type == "distilbert":
-            return first_token_only(self.layers[1], all_tokens(self.layers[0], frozen))
-        return self.token_states(frozen)[0]  # (hidden,)
+        """Run the two trained layers on one essay: (tokens, hidden) to (tokens, hidden)."""
+        return self.upper(inputs_embeds=frozen[None]).last_hidden_state[0]
 
     def forward(self, essays: list[Tensor]) -> Tensor:
-        if self.head is not None:
-            return self.head([self.token_states(frozen) for frozen in essays])
-        return torch.stack([self.first_state(frozen) for frozen in essays])
+        padded = pad_sequence(essays, batch_first=True)  # (essays, tokens, hidden)
+        mask = pad_sequence([each.new_ones(len(each)) for each in essays], batch_first=True)
+        if self.head is None and self.upper.config.model_type == "distilbert":
+            return first_states(self.layers, padded, mask)  # as below, in half the time
+        states = self.upper(inputs_embeds=padded, attention_mask=mask).last_hidden_state
+        if self.head is None:
+            return states[:, 0]  # (essays, hidden)
+        return self.head([own[: len(each)] for own, each in zip(states, essays, strict=True)])
 
     @torch.no_grad()
     def classify_by_nearest_mean(self, embeddings: Tensor, labels: Tensor) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Self
 
@@ -10,31 +11,36 @@ import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from fsaes.models.hub import DISTILBERT, choose_device, seeded
+from fsaes.models.base import Scorer
+from fsaes.models.hub import DISTILBERT
 from fsaes.models.inputs import (
     as_texts,
+    check_choices,
+    check_counts,
     is_written,
     longer_than,
     marked_answers,
+    readable,
     report_cut,
     validation_answers,
 )
+from fsaes.models.runtime.devices import choose_device, seeded
+from fsaes.models.scale import Scale, StatedScale
 from fsaes.models.siamese.augment import augment_classes
 from fsaes.models.siamese.backbone import Backbone, Tokens, get_backbone
-from fsaes.models.siamese.losses import Objective, balancing_weights
+from fsaes.models.siamese.losses import PAIR_LOSSES, Objective, balancing_weights
 from fsaes.models.siamese.network import Network
 from fsaes.models.siamese.saliency import equal_saliency, word_saliency
-from fsaes.models.siamese.settings import check_settings
 from fsaes.models.siamese.training import Examples, embed, train
 from fsaes.models.siamese.transfer import copy_layers, load_layers, save_layers
 
 SCOUT_EPOCHS = 5
+WEIGHTS = ["cross_entropy_weight", "pair_weight", "entropy_weight", "margin", "weight_decay"]
 
 
-class SiameseScorer(RegressorMixin, BaseEstimator):
+class SiameseScorer(Scorer):
     """Classify essays with a shared-weight network. Each distinct mark is a class.
 
     The defaults are the paper's settings. Answers marked NaN are not used.
@@ -58,12 +64,13 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
     batch_size : the most essays in one update. Pairs and triplets are formed within a batch.
     validate_every : epochs between measurements on the validation essays.
     max_tokens : essays are cut here, with a `CutShortWarning`.
+    scale : every score allowed, from the worst to the best. An empty answer gets the worst.
     encoder : the name of a model on huggingface.co, or its folder.
     device : "auto" takes a CUDA GPU when there is one.
 
     Attributes
     ----------
-    levels_ : the marks that it can give.
+    classes_ : the marks that it can give.
     history_ : the loss, its terms and the accuracy, for each `epoch` and `split`.
     copies_ : the augmented essays: `text`, `score`, and the position in `fit` of their `source`.
 
@@ -73,8 +80,6 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
     >>> SiameseScorer(epochs=10).fit(texts, marks).predict(texts).tolist()
     [1.0, 3.0]
     """
-
-    class_weight: str | None = None  # what a pickle that lacks it was trained with
 
     def __init__(
         self,
@@ -97,6 +102,7 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         batch_size: int = 32,
         validate_every: int = 1,
         max_tokens: int = 512,
+        scale: StatedScale = None,
         encoder: str = DISTILBERT,
         device: str = "auto",
     ) -> None:
@@ -118,6 +124,7 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         self.batch_size = batch_size
         self.validate_every = validate_every
         self.max_tokens = max_tokens
+        self.scale = scale
         self.encoder = encoder
         self.device = device
 
@@ -130,11 +137,12 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         """Train. The validation essays only fill `history_`: the last epoch's weights are kept."""
         essays = marked_answers(texts, scores)
         check_settings(self, essays["score"])
-        self.levels_ = np.unique(essays["score"])
+        self.classes_ = np.unique(essays["score"])
+        self.scale_ = Scale.of(self.classes_, self.scale)
         examples = self._examples(essays, report=True)
         held_out = None
         if validation is not None:
-            held_out = self._examples(validation_answers(*validation, self.levels_), report=True)
+            held_out = self._examples(validation_answers(*validation, self.classes_), report=True)
 
         self.copies_ = self._make_copies(essays, examples)
         if self.augment:
@@ -150,15 +158,15 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, texts: Iterable[str], embeddings: NDArray | None = None) -> NDArray:
-        """Return the likeliest mark for each text. An empty answer gets the lowest.
+        """Return the likeliest mark for each text. An empty answer gets the worst.
 
         If you have the texts' `embeddings` from `transform`, they are not read again.
         """
-        likeliest = self.predict_proba(texts, embeddings).argmax(axis=1)
-        return self.levels_[likeliest]
+        likeliest = self.predict_proba(texts := as_texts(texts), embeddings).argmax(axis=1)
+        return self._with_blanks(texts, self.classes_[likeliest])
 
     def predict_proba(self, texts: Iterable[str], embeddings: NDArray | None = None) -> NDArray:
-        """Return each text's probability of each of `levels_`."""
+        """Return each text's probability of each of `classes_`."""
         texts = as_texts(texts)
         embeddings = self.transform(texts) if embeddings is None else embeddings
         with torch.no_grad():
@@ -166,18 +174,20 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
                 torch.tensor(embeddings, device=self._backbone.device)
             )
         probabilities = logits.softmax(dim=1).cpu().numpy()
-        probabilities[~is_written(texts)] = self.levels_ == self.levels_[0]
+        probabilities[~is_written(texts)] = np.eye(len(self.classes_))[:: self.scale_.direction][0]
         return probabilities
 
     def transform(self, texts: Iterable[str]) -> NDArray:
         """Return the trained embedding of each text."""
+        check_is_fitted(self, "network_")
+        tokens = self._tokens(as_texts(texts), report=True)
         with torch.no_grad():
-            return self._embed(as_texts(texts)).cpu().numpy()
+            return embed(self._backbone, self.network_, tokens).cpu().numpy()
 
     def saliency(self, text: str) -> pd.DataFrame:
         """Return the `word`, `start`, `end` and `saliency` of each word up to the token limit."""
         check_is_fitted(self, "network_")
-        return word_saliency(self._backbone, self.network_, text, self.max_tokens)
+        return word_saliency(self._backbone, self.network_, readable(text), self.max_tokens)
 
     def cut_short(self, texts: Iterable[str]) -> NDArray:
         """Return which texts are longer than `max_tokens`."""
@@ -193,22 +203,16 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         return get_backbone(str(self.encoder), choose_device(self.device))
 
     def _tokens(self, texts: list[str], report: bool) -> list[Tokens]:
-        tokenize = self._backbone.tokenizer
-        if self.max_tokens > tokenize.model_max_length:
-            raise ValueError(f"{self.encoder} reads at most {tokenize.model_max_length} tokens.")
+        if self.max_tokens > (most := self._backbone.tokenizer.model_max_length):
+            raise ValueError(f"{self.encoder} reads at most {most} tokens.")
         if report:
             report_cut(self.cut_short(texts), self.max_tokens)
-        cut = (tokenize(text, truncation=True, max_length=self.max_tokens) for text in texts)
-        return [tuple(pieces["input_ids"]) for pieces in cut]
+        return [self._backbone.tokens(text, self.max_tokens) for text in texts]
 
     def _examples(self, essays: pd.DataFrame, report: bool = False) -> Examples:
-        labels = torch.tensor(self.levels_.searchsorted(essays["score"]))
+        labels = torch.tensor(self.classes_.searchsorted(essays["score"]))
         tokens = self._tokens(essays["text"].tolist(), report)
         return Examples(tokens, labels.to(self._backbone.device))
-
-    def _embed(self, texts: list[str]) -> torch.Tensor:
-        check_is_fitted(self, "network_")
-        return embed(self._backbone, self.network_, self._tokens(texts, report=True))
 
     def _make_copies(self, essays: pd.DataFrame, examples: Examples) -> pd.DataFrame:
         if not self.augment:
@@ -229,7 +233,7 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
         if self.class_weight == "balanced":
             objective = replace(objective, class_weights=balancing_weights(examples.labels))
         with seeded(self.random_state):
-            network = Network(backbone, self.head, len(self.levels_))
+            network = Network(backbone, self.head, len(self.classes_))
             if isinstance(self.transfer, Mapping):
                 copy_layers(network, self.transfer)
             elif self.transfer is not None:
@@ -240,3 +244,40 @@ class SiameseScorer(RegressorMixin, BaseEstimator):
                 batch_size=self.batch_size, validate_every=self.validate_every,
             )  # fmt: skip
         return network, history
+
+
+def check_settings(scorer: SiameseScorer, marks: pd.Series) -> None:
+    """Refuse, before any training, the settings that cannot work, and say why."""
+    check_choices(scorer, swap_by=["saliency", "uniform"], class_weight=["balanced", None])
+    for name, choices in [("loss", list(PAIR_LOSSES)), ("head", ["cls", "bilstm"])]:
+        if not callable(getattr(scorer, name)):
+            check_choices(scorer, **{name: choices})
+    check_counts(
+        scorer, augment=0, random_state=0, epochs=1, batch_size=1, validate_every=1, max_tokens=3
+    )
+    for name in WEIGHTS:
+        if not getattr(scorer, name) >= 0:
+            raise ValueError(f"{name} must be 0 or more, not {getattr(scorer, name)!r}.")
+    if not (0 < scorer.swap_share <= 1 and scorer.learning_rate > 0):
+        raise ValueError("swap_share must be above 0 and at most 1, and learning_rate above 0.")
+
+    has_pair_loss = scorer.loss in ["contrastive", "triplet"] and scorer.pair_weight > 0
+    if scorer.cross_entropy_weight == 0 and not (has_pair_loss or callable(scorer.loss)):
+        raise ValueError(
+            "With cross_entropy_weight=0, no term of the loss looks at the marks. "
+            'Use loss="contrastive" or "triplet", with a pair_weight above 0.'
+        )
+
+    sizes = marks.value_counts() + scorer.augment
+    if scorer.loss == "triplet" and sizes.max() < 2:
+        raise ValueError(
+            "A triplet needs two essays with the same mark, and every mark has only one. "
+            "Mark a second essay of each class, or pass augment=1 to make a copy of each."
+        )
+    n_batches = ceil(sizes.sum() / scorer.batch_size)
+    too_small = scorer.batch_size < 2 or (scorer.loss == "triplet" and scorer.batch_size < 3)
+    if has_pair_loss and (too_small or (scorer.loss == "triplet" and sizes.max() <= n_batches)):
+        raise ValueError(
+            f"In batches of {scorer.batch_size}, too few essays meet for the {scorer.loss} loss. "
+            "Raise batch_size."
+        )

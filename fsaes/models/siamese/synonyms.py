@@ -8,7 +8,7 @@ from HanTa.HanoverTagger import HanoverTagger
 from lemminflect import getAllInflections, getAllLemmas
 from wordfreq import zipf_frequency
 
-from fsaes.models.siamese.wordnet import wordnet
+from fsaes.models.runtime.wordnet import wordnet
 
 # Anything joined on makes one token, so "U.S.", "don't", "well-known" and "@CAPS1" are no words.
 TOKEN = re.compile(r"[@#]?\w+(?:[-.'\u2019/@]\w+)*|\S")

@@ -8,7 +8,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from fsaes.models.chunks import in_chunks
+from fsaes.models.descent import Descent, falling
+from fsaes.models.runtime.chunks import in_chunks
 from fsaes.models.siamese.backbone import Backbone, Tokens
 from fsaes.models.siamese.losses import Objective
 from fsaes.models.siamese.network import Network
@@ -66,10 +67,8 @@ def train(
 ) -> pd.DataFrame:
     """Train in place, and return each term of the loss by epoch and split."""
     trained = [weight for weight in network.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(trained, learning_rate, weight_decay=weight_decay, fused=True)
     steps = epochs * ceil(len(examples.tokens) / batch_size)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, total_iters=steps)
-
+    descent = Descent(trained, learning_rate, weight_decay, falling(steps))
     history = []
 
     def note(epoch: int, split: str, terms: dict[str, Tensor]) -> None:
@@ -79,10 +78,7 @@ def train(
         network.train()
         for batch in examples.batches(batch_size, shuffle=True):
             terms = measure(backbone, network, objective, batch)
-            terms["loss"].backward()
-            optimizer.step()
-            schedule.step()
-            optimizer.zero_grad()
+            descent.step([terms["loss"]])
             note(epoch, "train", terms)
 
         network.eval()

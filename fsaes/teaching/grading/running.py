@@ -41,7 +41,7 @@ def needs(test: NotebookNode, earlier: list[NotebookNode]) -> set[str]:
     return names
 
 
-class Session:
+class Attempt:
     """One notebook's run. A test that fails is tried again after each cell that could mend it."""
 
     def __init__(self, notebook: NotebookNode) -> None:
@@ -109,18 +109,18 @@ class Run(Execute):
     def preprocess(self, nb: NotebookNode, resources: Any, *_: Any) -> tuple[NotebookNode, Any]:
         if "test" not in map(role, nb.cells):  # a person marks all of it, as in the project
             return nb, resources
-        session, quiet = Session(nb), [*self.extra_arguments, "--log-level=ERROR"]
+        attempt, quiet = Attempt(nb), [*self.extra_arguments, "--log-level=ERROR"]
         for _start in range(1 + MOST_RESTARTS):
             client = Execute(parent=self, shutdown_kernel="immediate", extra_arguments=quiet)
             client.nb = new_notebook(cells=[new_code_cell()], metadata=nb.metadata)
             client.resources = resources
             with client.setup_kernel():
                 try:
-                    session.run(client)
+                    attempt.run(client)
                     break
                 except (DeadKernelError, CellTimeoutError):
-                    session.fatal.add(session.step)
-        session.finish()
+                    attempt.fatal.add(attempt.step)
+        attempt.finish()
         return nb, resources
 
 

@@ -9,6 +9,7 @@ from sentence_transformers.sentence_transformer.evaluation import BinaryClassifi
 from sentence_transformers.sentence_transformer.losses import CosineSimilarityLoss
 
 from fsaes.models.hub import MINILM, pretrained
+from fsaes.models.runtime import sentences
 from fsaes.models.sbert import pairs, tuning
 
 SCORES = np.array([0, 2, 0.5, 2, 0, 2])
@@ -28,7 +29,7 @@ def texts(answers):
 
 @pytest.mark.parametrize("chunk", [40, 9999])
 def test_loss_and_gradients_equal_cosine_similarity_loss(model, texts, chunk, monkeypatch):
-    monkeypatch.setattr(tuning, "CHUNK_TOKENS", chunk)
+    monkeypatch.setattr(sentences, "CHUNK_TOKENS", chunk)
 
     def with_gradients(loss):
         model.zero_grad()

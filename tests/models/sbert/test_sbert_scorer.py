@@ -7,6 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from fsaes import BertScorer, SBertKNN, data, metrics
 from fsaes.models import CutShortWarning
+from fsaes.models.runtime import sentences
 from fsaes.models.sbert import pairs, tuning
 from fsaes.models.sbert.scorer import hold_out
 
@@ -109,7 +110,7 @@ def test_the_encoder_saves_as_an_ordinary_model(tuned, tmp_path):
 
 
 def test_a_half_downloaded_model_is_not_guessed_at(monkeypatch):
-    monkeypatch.setattr(tuning, "try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr(sentences, "try_to_load_from_cache", lambda *_, **__: None)
     with pytest.raises(OSError, match="not been downloaded"):
         tuning.load_model(SBertKNN().encoder, local_files_only=True)
 

@@ -11,10 +11,10 @@ from transformers import AutoModel, AutoModelForMaskedLM
 from fsaes import SiameseScorer, data
 from fsaes.models.features import WORD
 from fsaes.models.hub import DISTILBERT, pretrained
+from fsaes.models.runtime.wordnet import wordnet
 from fsaes.models.siamese.augment import apply_swaps, draw_swaps
-from fsaes.models.siamese.meaning import reader, safe_swaps
+from fsaes.models.siamese.meaning import masked_lm, safe_swaps
 from fsaes.models.siamese.synonyms import Swap, wordnet_swaps
-from fsaes.models.siamese.wordnet import wordnet
 
 pytestmark = pytest.mark.filterwarnings("ignore::fsaes.models.CutShortWarning")
 
@@ -104,8 +104,8 @@ def test_every_other_character_is_unchanged():
 
 def test_the_reader_guesses_as_the_whole_masked_model_does():
     model = pretrained(AutoModelForMaskedLM.from_pretrained, DISTILBERT)
-    logits = model(**reader().tokenizer("It is [MASK] to learn.", return_tensors="pt")).logits
-    guessed = reader().guess("It is ", " to learn.")
+    logits = model(**masked_lm().tokenizer("It is [MASK] to learn.", return_tensors="pt")).logits
+    guessed = masked_lm().guess("It is ", " to learn.")
     torch.testing.assert_close(guessed, logits[0, 3].log_softmax(dim=0), atol=1e-3, rtol=0)
 
 
@@ -158,4 +158,4 @@ def test_the_labelled_swaps_are_still_the_ones_that_it_makes(real):
     texts = real("ellipse").set_index("id")["text"]
     for row in recording.read("swaps").iloc[::10].itertuples():
         swap = Swap(row.start, row.start + len(row.word), row.synonym)
-        assert swap in wordnet_swaps(texts[row.id]) and reader().accepts(texts[row.id], swap)
+        assert swap in wordnet_swaps(texts[row.id]) and masked_lm().accepts(texts[row.id], swap)

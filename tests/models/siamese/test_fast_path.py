@@ -7,11 +7,12 @@ from torch import nn
 from torch.nn.utils.rnn import pack_sequence
 from transformers import AutoModel
 
-from fsaes.models import chunks
-from fsaes.models.hub import DISTILBERT, MINILM, pretrained, seeded
+from fsaes.models.hub import DISTILBERT, MINILM, pretrained
+from fsaes.models.runtime import chunks
+from fsaes.models.runtime.devices import seeded
+from fsaes.models.runtime.shortcuts import first_states
 from fsaes.models.siamese import losses, training
 from fsaes.models.siamese.backbone import get_backbone
-from fsaes.models.siamese.distilbert import all_tokens, coin_flips, first_token_only
 from fsaes.models.siamese.network import BiLSTM, Network
 
 LABELS = [0, 1, 0, 1]
@@ -91,20 +92,14 @@ def test_chunks_keep_their_dropout_when_they_are_worked_out_again(batch, monkeyp
     torch.testing.assert_close(recomputed, gradient(), rtol=1e-4, atol=1e-5)
 
 
-def test_coin_flips_are_fair():
-    with seeded(0):
-        flips = coin_flips(torch.empty(100_001, 4, 1), 0.1).float()
-    torch.testing.assert_close(flips.mean(dim=0), torch.full((4, 1), 0.9), atol=0.004, rtol=0)
-
-
-@pytest.mark.parametrize("shortcut", [first_token_only, lambda *given: all_tokens(*given)[0]])
-def test_the_shortcuts_keep_the_attention_dropout(shortcut, batch):
+def test_the_shortcut_keeps_the_attention_dropout(batch):
     backbone = get_backbone(DISTILBERT, "cpu")
-    layer, states = Network(backbone, "cls", 2).layers[1].train(), backbone.read(batch.tokens[0])
-    layer.ffn.dropout.p = 0
+    layers = Network(backbone, "cls", 2).layers.eval()
+    layers[1].attention.train()
+    states = backbone.read(batch.tokens[0]).expand(150, -1, -1)
     with seeded(0), torch.no_grad():
-        ours = torch.stack([shortcut(layer, states) for _ in range(150)])
-        theirs = layer(states.expand(150, -1, -1))[:, 0]
+        ours = first_states(layers, states, torch.ones(states.shape[:2]))
+        theirs = layers[1](layers[0](states))[:, 0]
     assert 0.9 < ours.std(dim=0).mean() / theirs.std(dim=0).mean() < 1.1
     assert (ours.mean(dim=0) - theirs.mean(dim=0)).abs().mean() < 0.2 * theirs.std(dim=0).mean()
 

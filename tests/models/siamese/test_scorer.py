@@ -70,17 +70,6 @@ def test_a_loss_and_a_head_of_ones_own_are_trained():
     assert scorer.predict(TEXTS).tolist() == MARKS[::-1]
 
 
-@pytest.mark.parametrize("head", HEADS)
-def test_a_pickle_from_before_class_weights_and_custom_heads_opens(head):
-    scorer = quick(head=head).fit(TEXTS, MARKS)
-    expected = scorer.predict_proba(TEXTS)
-    scorer.network_.bilstm = scorer.network_.head
-    del scorer.network_.head, scorer.class_weight
-    opened = pickle.loads(pickle.dumps(scorer))
-    np.testing.assert_allclose(opened.predict_proba(TEXTS), expected)
-    assert opened.get_params()["class_weight"] is None
-
-
 def test_defaults_are_the_papers():
     expected = {"epochs": 40, "learning_rate": 1e-4, "weight_decay": 0.01, "pair_weight": 0.1,
                 "entropy_weight": 0.1, "max_tokens": 512, "encoder": DISTILBERT}  # fmt: skip
@@ -88,16 +77,17 @@ def test_defaults_are_the_papers():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("loss", "head"), list(product(LOSSES, HEADS)))
+@pytest.mark.parametrize(("loss", "head"), [("contrastive", "cls"), ("triplet", "bilstm")])
 def test_learns_from_three_weak_and_three_strong_real_essays(loss, head, real):
+    """Lessons 03 and 05 train other pairings on real essays, and the next test trains them all."""
     essays = real("ellipse", prompt="Distance learning")
     essays["label"] = data.percentile_classes(essays["score"], 3)
-    accuracies = []
+    ends, accuracies = essays.query("label != 1"), []
     for draw in range(3):
         train, _, test = data.balanced_split(
-            essays.query("label != 1"), 3, by="label", validation_share=0, random_state=draw
+            ends, 3, by="label", validation_share=0, max_held_out=15, random_state=draw
         )
-        scorer = SiameseScorer(loss, head, random_state=draw, epochs=10, max_tokens=64)
+        scorer = SiameseScorer(loss, head, random_state=draw, epochs=6, max_tokens=64)
         scorer.fit(train["text"], train["label"])
         accuracies.append(metrics.accuracy(test["label"], scorer.predict(test["text"])))
     assert np.mean(accuracies) > 0.62

@@ -7,7 +7,8 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModel
 
 from fsaes import SiameseScorer, data
-from fsaes.models.hub import DISTILBERT, MINILM, pretrained, seeded
+from fsaes.models.hub import DISTILBERT, MINILM, pretrained
+from fsaes.models.runtime.devices import seeded
 from fsaes.models.siamese.backbone import get_backbone
 from fsaes.models.siamese.network import Network
 from fsaes.models.siamese.transfer import load_layers, trained_layers

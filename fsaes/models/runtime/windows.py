@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tqdm.auto import tqdm
 
-from fsaes.models.encoders.base import Encoder
+from fsaes.models.runtime.cache import Cache
+from fsaes.models.runtime.encoder import Encoder
 
 WINDOW = 128  # tokens: the length that MiniLM was trained on
 KEPT_TOKENS = 30_000  # of token vectors: a class of short answers, in 50 MB
@@ -20,8 +21,8 @@ class WindowEncoder(Encoder):
 
     batch_tokens = 512
 
-    def __init__(self, tokenizer: Tokenizer, padding: int = 0) -> None:
-        super().__init__()
+    def __init__(self, name: str, tokenizer: Tokenizer, padding: int = 0) -> None:
+        super().__init__(Cache(name, f"the mean token in windows of {WINDOW}"))
         self.tokenizer, self.padding = tokenizer, padding
         tokenizer.no_padding()
         tokenizer.no_truncation()

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tqdm.auto import tqdm
 
-from fsaes.models.encoders.base import Encoder
-from fsaes.models.encoders.windows import WINDOW, Batch, WindowEncoder
-from fsaes.models.hub import choose_device, pretrained
-from fsaes.models.sbert.tuning import load_model
+from fsaes.models.hub import pretrained
+from fsaes.models.runtime.devices import choose_device
+from fsaes.models.runtime.encoder import Encoder
+from fsaes.models.runtime.sentences import load_model
+from fsaes.models.runtime.windows import WINDOW, Batch, WindowEncoder
 
 SPARE = 8  # tokens: the special ones, and a few for a piece that is cut differently on its own
 
@@ -22,7 +23,7 @@ def by_its_recipe(name: str, device: str) -> Encoder:
     layers = [type(layer).__name__ for layer in model]
     is_plain = layers in [["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"]]
     if is_plain and model[1].pooling_mode == "mean" and not prompt_of(model):
-        return MeanEncoder(model) if model.max_seq_length >= WINDOW else RecipeEncoder(model)
+        return MeanEncoder(name, model) if model.max_seq_length >= WINDOW else RecipeEncoder(model)
     return RecipeEncoder(model)
 
 
@@ -33,9 +34,9 @@ def prompt_of(model: Any) -> str:
 class MeanEncoder(WindowEncoder):
     batch_tokens = 2048
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, name: str, model: Any) -> None:
         tokenizer = Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str())
-        super().__init__(tokenizer, model.tokenizer.pad_token_id or 0)
+        super().__init__(name, tokenizer, model.tokenizer.pad_token_id or 0)
         self.model = model[0].auto_model
 
     def run(self, batches: Iterable[Batch]) -> Iterator[NDArray]:

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fsaes.classroom.choices import NeedsChoice
+from fsaes.classroom.files.choices import NeedsChoice
 from fsaes.classroom.files.sheet import NUMBER, plain
-from fsaes.models.scale import DECIMALS, MAX_LEVELS, scale_levels
+from fsaes.models.scale import DECIMALS, MAX_LEVELS, Scale
 
 # Moodle puts an apostrophe before a sign. Google Forms writes "-- / 5" for no mark.
 MARK = re.compile(
@@ -22,7 +21,7 @@ LIMIT = r"-?\d{0,9}\.?\d{1,9}"
 RANGE = re.compile(rf"({LIMIT})\s*(?::|\.\.|-|to)\s*({LIMIT})(?::({LIMIT}))?")
 LONGEST_MARK = 40  # characters. A pattern can take very long to refuse thousands of digits
 
-Scale = str | Sequence[float] | Sequence[str]
+TypedScale = str | Sequence[float] | Sequence[str]
 
 
 def as_number(text: str) -> float:
@@ -41,47 +40,48 @@ def is_blank(cell: str) -> bool:
     return not cell.strip() or plain(cell) in WAITING or bool(found and not found["number"])
 
 
+def read_scale(typed: TypedScale) -> Scale:
+    """Read numbers, a range with its step, or words. The worst comes first.
+
+    >>> read_scale("1:3:0.5").levels, read_scale("D,C,B,A").best
+    ((1.0, 1.5, 2.0, 2.5, 3.0), 3.0)
+    """
+    if isinstance(typed, str) and (span := RANGE.fullmatch(typed.strip())):
+        low, high, step = (float(part or 1) for part in span.groups())
+        count = abs((high - low) / step) if step else 0
+        if not 1 <= count < MAX_LEVELS or abs(count - round(count)) > 1e-6:
+            raise NeedsChoice(f"The scale {typed} must have 1 to 1,000 equal steps.", "scale")
+        return Scale.stated(np.linspace(low, high, round(count) + 1).round(DECIMALS))
+    if isinstance(typed, str):
+        typed = typed.split(";" if ";" in typed else ",")
+    names = [str(level).strip() for level in typed]
+    if len(set(map(plain, names))) != len(names) or len(names) < 2 or not all(names):
+        raise NeedsChoice(
+            "The scale must list each possible score once, from the worst to the best, "
+            f"such as 0,1,2,3 or 0:5:0.5 or D,C,B,A. You gave {', '.join(names) or 'none'}.",
+            "scale",
+        )
+    if all(map(NUMBER.fullmatch, names)):
+        return Scale.stated(list(map(as_number, names)))
+    return Scale(tuple(map(float, range(len(names)))), tuple(names))
+
+
 @dataclass(frozen=True)
 class Notation:
     """Turns cells into numbers and back. A word's number is its position on the scale."""
 
-    levels: tuple[float, ...] | None = None  # the scale, worst first, where the teacher gave it
-    words: tuple[str, ...] = ()
-    spelling: tuple[str, ...] = ()  # the same words, as the file writes them
+    scale: Scale | None = None  # where the teacher has listed it
+    spelling: tuple[str, ...] = ()  # its words, as the file writes them
     decimal: str = "."
     suffix: str = ""  # such as " / 5"
-    top: float | None = None  # the most that the file says an answer can earn
 
     @classmethod
-    def from_scale(cls, scale: Scale | None) -> "Notation":
-        """Read a scale: numbers, a range with its step, or words. The worst comes first.
+    def from_scale(cls, scale: TypedScale | Scale | None) -> "Notation":
+        return cls(scale if scale is None or isinstance(scale, Scale) else read_scale(scale))
 
-        >>> Notation.from_scale("1:3:0.5").levels
-        (1.0, 1.5, 2.0, 2.5, 3.0)
-        >>> Notation.from_scale("D,C,B,A").value("b")
-        2.0
-        """
-        if scale is None:
-            return cls()
-        if isinstance(scale, str) and (span := RANGE.fullmatch(scale.strip())):
-            low, high, step = (float(part or 1) for part in span.groups())
-            count = abs((high - low) / step) if step else 0
-            if not 1 <= count < MAX_LEVELS or abs(count - round(count)) > 1e-6:
-                raise NeedsChoice(f"The scale {scale} must have 1 to 1,000 equal steps.", "scale")
-            return cls(tuple(np.linspace(low, high, round(count) + 1).round(DECIMALS).tolist()))
-        if isinstance(scale, str):
-            scale = scale.split(";" if ";" in scale else ",")
-        names = [str(level).strip() for level in scale]
-        if len(set(map(plain, names))) != len(names) or len(names) < 2 or not all(names):
-            raise NeedsChoice(
-                "The scale must list each possible score once, from the worst to the best, "
-                f"such as 0,1,2,3 or 0:5:0.5 or D,C,B,A. You gave {', '.join(names) or 'none'}.",
-                "scale",
-            )
-        if all(map(NUMBER.fullmatch, names)):
-            numbers = list(map(as_number, names))
-            return cls(tuple(sorted(numbers, reverse=bool((np.diff(numbers) < 0).all()))))
-        return cls(tuple(map(float, range(len(names)))), tuple(names))
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.scale.words if self.scale else ()
 
     def styled_like(self, cells: list[str]) -> "Notation":
         """Take over the decimal comma, the "/ 5" and the capital letters of a column of marks."""
@@ -95,18 +95,10 @@ class Notation:
         suffix = next((mark["suffix"] for mark in found if mark["suffix"]), "")
         return replace(self, decimal="," if comma else ".", suffix=suffix)
 
-    def scale_for(self, marks: NDArray) -> tuple[float, ...] | None:
-        """Return the scale to give a scorer, or None where only the marks can show it."""
-        given = marks[~np.isnan(marks)]
-        if self.levels is None and self.top and ((given >= 0) & (given <= self.top)).all():
-            whole = [1] if len(set(given)) < 2 and self.top > 1 else []  # equal marks show no step
-            return tuple(scale_levels(np.append(given, [0, *whole, self.top])).tolist())
-        return self.levels
-
     @property
     def labels(self) -> list[str]:
         """The scale as a teacher would type it."""
-        return [replace(self, decimal=".").score(level) for level in self.levels or []]
+        return list(map(replace(self, decimal=".").score, self.scale.levels if self.scale else []))
 
     def value(self, cell: str) -> float:
         """Return a cell's mark, or NaN if it holds none."""
@@ -117,7 +109,7 @@ class Notation:
         return as_number(found["number"]) if found and found["number"] else np.nan
 
     def is_on_scale(self, value: float) -> bool:
-        return bool(np.isclose(value, self.levels or value).any())
+        return self.scale.contains(value) if self.scale else not np.isnan(value)
 
     def is_mark(self, cell: str) -> bool:
         return not np.isnan(self.value(cell))

@@ -5,30 +5,28 @@ from pathlib import Path
 
 import numpy as np
 
-from fsaes.classroom.assessment import SCORES, Assessment
 from fsaes.classroom.files import write_sheet
-from fsaes.classroom.quiz import Question, Task
-from fsaes.classroom.session import Session
+from fsaes.classroom.marking.assessment import SCORES, Assessment
+from fsaes.classroom.marking.session import Session
+from fsaes.classroom.marking.totals import Totals
+from fsaes.classroom.reading.quiz import Question, Task
 from fsaes.classroom.stored.journal import append, entry_for, journal_of
-from fsaes.classroom.totals import Totals
 
 
 class Output:
     """A copy of a session's sheet. From the start, it has the marks that were given in the app."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self.tasks, self.sheet = (
-            session,
-            session.quiz.tasks,
-            session.quiz.sheet.copy(),
-        )
-        every = [*self.tasks, *session.quiz.others]
+        self.session, self.tasks, every = session, session.quiz.tasks, session.quiz.every_task
+        self.sheet = session.quiz.sheet.copy()
         self.mark_columns = {task: task.score_column for task in every}
-        self.filled = {task: dict(task.filled) for task in every}
+        self.filled = {task: dict(task.in_file.filled) for task in every}
         for task in self.tasks:
             if (given := task.in_app.values) or task.score_column is not None:
                 self.put_marks(task, {at: task.notation.mark(mark) for at, mark in given.items()})
-                self.filled[task] = {at: c for at, c in task.filled.items() if at not in given}
+                self.filled[task] = {
+                    at: c for at, c in self.filled[task].items() if at not in given
+                }
 
     def put(self, task: Task, name: str, cells: dict[int, str], numeric: bool = False) -> None:
         """Set a column's cells by position, adding the column if it is not there."""

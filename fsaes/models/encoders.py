@@ -4,11 +4,8 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
-from fsaes.models.encoders.base import Encoder, OwnEncoder
-from fsaes.models.encoders.windows import WINDOW
-from fsaes.models.hub import MINILM, full_name
-
-__all__ = ["WINDOW", "Encoder", "get_encoder"]
+from fsaes.models.hub import MINILM, folder_of, full_name
+from fsaes.models.runtime.encoder import Encoder, OwnEncoder
 
 
 def get_encoder(encoder: Any, device: str) -> Encoder:
@@ -21,14 +18,14 @@ def get_encoder(encoder: Any, device: str) -> Encoder:
 def named_encoder(name: str, device: str) -> Encoder:
     # Each is imported here, because importing PyTorch takes longer than scoring a class.
     if name == MINILM and device in ["auto", "cpu"] and find_spec("onnxruntime"):
-        from fsaes.models.encoders.onnx import OnnxEncoder
+        from fsaes.models.runtime.onnx import OnnxEncoder
 
         try:
             return OnnxEncoder()
         except OSError:
             # With no network, this computer may still have the same model for PyTorch.
-            if not find_spec("torch"):
+            if not (find_spec("torch") and any(folder_of(MINILM).rglob("*.safetensors"))):
                 raise
-    from fsaes.models.encoders.pytorch import by_its_recipe
+    from fsaes.models.runtime.pytorch import by_its_recipe
 
     return by_its_recipe(name, device)

@@ -1,17 +1,19 @@
 """What a teacher's file holds: pupils, the questions that they answered, and tasks to mark."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fsaes.classroom.files.markup import html_text
 from fsaes.classroom.files.sheet import Sheet
-from fsaes.classroom.notation import Notation
+from fsaes.classroom.reading.notation import Notation
+from fsaes.data.copies import wording
 from fsaes.models.inputs import is_written
+from fsaes.models.scale import Scale
 
 WORDS_NEED_A_SCALE = ". Letters or words need a scale, such as D,C,B,A"
 
@@ -25,7 +27,7 @@ def counted(n: int, thing: str) -> str:
     return f"{n} {thing}{'' if n == 1 else 's'}"
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Pupil:
     id: str  # the same in every export. It is "" where the file does not say who wrote
     name: str
@@ -38,7 +40,7 @@ class Pupil:
         return [int(part) if at % 2 else part for at, part in enumerate(parts)]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Question:
     """The lists run side by side, and an answer's place in them is its position."""
 
@@ -54,13 +56,12 @@ class Question:
     missing: dict[int, str]  # by position: why a submission's text could not be read
     partial: dict[int, str]  # likewise, where only a part of it could not
     is_html: bool
-    is_closed: bool = False
-    references: list[str] = field(default_factory=list)  # model answers
+    is_closed: bool
+    first_wording: str = ""  # the file's, where a key has given another
 
     @property
-    def guidance(self) -> dict[str, Any]:
-        """What `pick` and the scorer are told of the question."""
-        return {"reference": self.references, "question": self.wording} if self.references else {}
+    def known_as(self) -> list[str]:
+        return [self.title, self.wording, self.first_wording]
 
     @cached_property
     def written(self) -> NDArray:
@@ -68,10 +69,10 @@ class Question:
 
     @cached_property
     def copies(self) -> list[list[int]]:
-        """For each answer, the positions of all that are the same but for their spacing."""
+        """For each answer, the positions of all of its copies. What was not read has none."""
         groups: dict[str | int, list[int]] = {}
         keys = [
-            at if at in self.missing or at in self.partial else " ".join(text.split())
+            at if at in self.missing or at in self.partial else wording(text)
             for at, text in enumerate(self.texts)
         ]
         for at, key in enumerate(keys):
@@ -79,17 +80,18 @@ class Question:
         return [groups[key] for key in keys]
 
 
-@dataclass
+@dataclass(frozen=True)
 class FileMarks:
     """A column of marks, as the file has them."""
 
     values: NDArray  # NaN where there is no mark
+    filled: dict[int, str]  # cells that hold an earlier run's scores, and count as blank
     unreadable: dict[int, str] = field(default_factory=dict)  # what stands there, such as "EX"
     zeros_are_blank: bool = False
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(frozen=True)
 class AppMarks:
     """What the journal adds to them. Each is by position."""
 
@@ -100,9 +102,22 @@ class AppMarks:
     strays: set[str] = field(default_factory=set)  # marked answers that the file no longer has
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
+class Marking:
+    """All that can change about a task."""
+
+    notation: Notation
+    in_file: FileMarks
+    in_app: AppMarks = field(default_factory=AppMarks)
+    error: ValueError | None = None  # why its marks could not be read
+
+
+@dataclass(frozen=True, eq=False)
 class Task:
-    """One question on one scale: a trait, or the question's only mark."""
+    """One question on one scale: a trait, or the question's only mark.
+
+    It holds what the file says, and looks the rest up in the `markbook` of its session.
+    """
 
     sheet: Sheet
     question: Question
@@ -114,11 +129,27 @@ class Task:
     maximum: float | None
     picked: NDArray  # which answers `fsaes pick` asked the teacher to mark
     notes: list[str]  # what was assumed, for the teacher to check
-    in_file: FileMarks
-    notation: Notation = field(default_factory=Notation)
-    in_app: AppMarks = field(default_factory=AppMarks)
-    filled: dict[int, str] = field(default_factory=dict)  # cells that hold an earlier run's scores
-    error: ValueError | None = None  # why its marks could not be read
+    markbook: Mapping["Task", Marking] = field(default_factory=dict, repr=False)
+
+    @property
+    def notation(self) -> Notation:
+        return self.markbook[self].notation
+
+    @property
+    def in_file(self) -> FileMarks:
+        return self.markbook[self].in_file
+
+    @property
+    def in_app(self) -> AppMarks:
+        return self.markbook[self].in_app
+
+    @property
+    def error(self) -> ValueError | None:
+        return self.markbook[self].error
+
+    def stated_scale(self, marks: NDArray) -> Scale | None:
+        """Return the teacher's scale, or else one up to the file's maximum, if there is either."""
+        return self.notation.scale or Scale.out_of(self.maximum, marks)
 
     def cells(self, column: int | None) -> list[str]:
         rows = self.question.rows
@@ -183,9 +214,9 @@ class Task:
 
     def warnings(self) -> list[str]:
         found, pupils = [*self.notes, *self.in_file.notes], self.question.pupils
-        if self.filled:
+        if filled := self.in_file.filled:
             found.append(
-                f"{counted(len(self.filled), 'cell')} in your column of marks held scores that "
+                f"{counted(len(filled), 'cell')} in your column of marks held scores that "
                 "fsaes filled in, and they were not taken for your marks."
             )
         if cells := [f"row {self.rows[at]} ({cell!r})" for at, cell in self.unreadable.items()]:
@@ -201,13 +232,24 @@ class Task:
         return found + [f"{pupils[at].name}: {why}." for at, why in self.in_app.conflicts.items()]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Quiz:
     sheet: Sheet
-    pupils: list[Pupil]
-    tasks: list[Task]  # to be marked
-    others: list[Task]  # closed questions, and those that were not chosen
-    notes: list[str]
+    pupils: tuple[Pupil, ...]
+    tasks: tuple[Task, ...]  # to be marked
+    others: tuple[Task, ...]  # closed questions, and those that were not chosen
+    notes: tuple[str, ...]
+
+    def with_each(self, change: Callable[[Task], Task]) -> "Quiz":
+        tasks, others = (tuple(map(change, each)) for each in [self.tasks, self.others])
+        return replace(self, tasks=tasks, others=others)
+
+    def kept_in(self, markbook: Mapping[Task, Marking]) -> "Quiz":
+        return self.with_each(lambda task: replace(task, markbook=markbook))
+
+    @property
+    def every_task(self) -> tuple[Task, ...]:
+        return self.tasks + self.others
 
     @property
     def questions(self) -> list[Question]:

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fsaes.classroom.quiz import Question, Task, some
+from fsaes.classroom.reading.quiz import Question, Task, some
 from fsaes.classroom.screening import FEWEST_TO_SHARE, REASONS, Screen
+from fsaes.data.copies import wording
 from fsaes.models import FewShotScorer
-from fsaes.models.fewshot.usage import wording
+from fsaes.models.fewshot.known import NEW_NUMBER
 
 SURPRISING = 2.5  # standard deviations between a mark and what the other marks suggest
 UNFAMILIAR = 1.3  # times the usual uncertainty in the class that the scorer learnt from
@@ -40,29 +41,26 @@ def doubts(
     task: Task, scorer: FewShotScorer, explained: pd.DataFrame, is_saved: bool
 ) -> dict[str, NDArray]:
     """Return the scorer's own reasons for a look, each with the answers that it applies to."""
-    scored = task.waiting & (explained["std"] > 0).to_numpy()  # neither empty, nor a known answer
-    levels, estimate = scorer.levels_, scorer.stretch_(explained["estimate"].to_numpy())
-    half_step = np.diff(levels).min() / 2
-    # On a scale that the teacher gave, no mark can lie beyond the ends.
-    open_top, open_bottom = scorer.scale is None, task.notation.levels is None and levels[0] != 0
+    scored, scale = task.waiting & (explained["rule"] == "").to_numpy(), scorer.scale_
+    estimate = scorer.calibration_.stretch(explained["estimate"].to_numpy())
+    is_open = scored & (not scale.is_stated)  # no mark can lie beyond the ends of a stated scale
     if is_saved:
         spread = explained["std"].mask(explained["empty"])
         surprise = (task.marks - explained["estimate"]) / spread
     else:
         surprise = scorer.left_out_["surprise"].reindex(explained.index)
     surprise = surprise.mask(explained.index.isin(task.in_app.looked_again))
-    unfamiliar = (explained["std"] > UNFAMILIAR * scorer.usual_std_).to_numpy()
+    usual_std = scorer.posterior_.left_out["std"].median()
+    is_surprising = surprise.abs().to_numpy() > SURPRISING
+    is_below = (estimate < scale.worst - scale.step / 2) & (scale.worst != 0)
     return {
-        "the mark is far from what your other marks suggest": (
-            surprise.abs() > SURPRISING
-        ).to_numpy(),
-        "unlike the marked answers": scored & unfamiliar,
-        "may be better than any marked answer": scored
-        & open_top
-        & (estimate > levels[-1] + half_step),
-        "may be weaker than any marked answer": scored
-        & open_bottom
-        & (estimate < levels[0] - half_step),
+        "the mark is far from what your other marks suggest": is_surprising,
+        "unlike the marked answers": scored
+        & (explained["std"].to_numpy() > UNFAMILIAR * usual_std),
+        "may be better than any marked answer": is_open & (estimate > scale.best + scale.step / 2),
+        "may be weaker than any marked answer": is_open & is_below,
+        "no marked answer has this number": task.waiting
+        & (explained["rule"] == NEW_NUMBER).to_numpy(),
     }
 
 

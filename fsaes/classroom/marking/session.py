@@ -10,29 +10,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fsaes.classroom.assessment import Assessment
-from fsaes.classroom.choices import NeedsChoice, without_flags
-from fsaes.classroom.notation import Notation, Scale
-from fsaes.classroom.quiz import Question, Task, counted
-from fsaes.classroom.reading import read_quiz
+from fsaes.classroom.files.choices import NeedsChoice, without_flags
+from fsaes.classroom.marking.assessment import Assessment
+from fsaes.classroom.marking.review import screened
+from fsaes.classroom.marking.saved import with_saved_scorers
 from fsaes.classroom.reading.key import read_key
 from fsaes.classroom.reading.marks import read_marks
-from fsaes.classroom.reading.naming import (
-    apply_key,
-    give_references,
-    scales_by_task,
-    with_standards,
-)
-from fsaes.classroom.review import screened
+from fsaes.classroom.reading.naming import references_by_question, reworded, scales_by_task
+from fsaes.classroom.reading.notation import Notation, TypedScale
+from fsaes.classroom.reading.quiz import FileMarks, Marking, Question, Task, counted
+from fsaes.classroom.reading.sheets import read_quiz
 from fsaes.classroom.stored.journal import Journal, append, read_entries
-from fsaes.classroom.stored.replay import filled_cells, located, replay
-from fsaes.classroom.stored.scorers import Standard, load_standards
-from fsaes.models import FewShotScorer, pick
+from fsaes.classroom.stored.replay import filled_cells, located, replayed
+from fsaes.classroom.stored.scorers import TaskScorer, load_task_scorers
+from fsaes.models import FewShotScorer
 from fsaes.models.encoders import get_encoder
-from fsaes.models.fewshot.reference import ModelAnswers, Reference, as_references
+from fsaes.models.fewshot.reference import ModelAnswers, unit
 from fsaes.models.hub import MINILM
-from fsaes.models.inputs import as_marks
-from fsaes.models.picking import MAX_CANDIDATES
+from fsaes.models.inputs import Reference, as_marks, as_references
+from fsaes.models.picking import MAX_CANDIDATES, pick, worth_marking
+from fsaes.models.scale import Scale
 
 ALIKE, OFFERED = 0.2, 3  # a cosine, once what the whole class shares is taken away
 
@@ -43,13 +40,16 @@ class Session:
     `scale` is for every task, or maps the start of a task's title to its own. `reference` is one
     question's model answer, and `key` a file with those of several. `model` is a file of saved
     scorers to use instead of learning. The `columns` are `read_quiz`'s.
+
+    The `quiz` never changes. All that does is in `markbook` and `references`, whose entries are
+    replaced whole: so a step that fails leaves nothing half done.
     """
 
     def __init__(
         self,
         file: str | Path,
         *,
-        scale: Scale | Mapping[str, Scale] | None = None,
+        scale: TypedScale | Mapping[str, TypedScale] | None = None,
         zeros: str | None = None,
         reference: Reference = None,
         key: str | Path | None = None,
@@ -59,21 +59,18 @@ class Session:
         progress: bool = False,
         **columns: Any,
     ) -> None:
-        saved = [] if model is None else load_standards(Path(model), progress=progress)
+        saved = [] if model is None else load_task_scorers(Path(model), progress=progress)
         language = saved[0].scorer.language if saved else language
         rows = [] if key is None else read_key(Path(key), language, columns.get("encoding"))
-        scales: dict[str, Scale | None] = {row.question: row.scale for row in rows if row.scale}
+        scales: dict[str, TypedScale | None] = {r.question: r.scale for r in rows if r.scale}
         scales |= scale if isinstance(scale, Mapping) else {"": scale}
         notations = {title: Notation.from_scale(own) for title, own in scales.items()}
-        known = [Notation(), *notations.values(), *(standard.notation for standard in saved)]
-        self.quiz = quiz = read_quiz(file, known, language=language, **columns)
-        self.saved = with_standards(quiz, saved) if saved else {}
-        self.zeros, self.journal = zeros, Journal(quiz)
-        apply_key(quiz, rows)
-        give_references(quiz, reference)
-        for task in [] if saved else quiz.tasks:
-            if remembered := self.journal.latest(task, "references"):
-                task.question.references = task.question.references or remembered["references"]
+        known = [Notation(), *notations.values(), *(each.notation for each in saved)]
+
+        self.markbook: dict[Task, Marking] = {}
+        quiz = read_quiz(file, known, language=language, **columns).kept_in(self.markbook)
+        self.quiz, self.saved = with_saved_scorers(reworded(quiz, rows), saved)
+        self.zeros, self.journal = zeros, Journal(self.quiz)
         self.settings: dict[str, Any] = {
             "encoder": encoder,
             "language": language,
@@ -83,14 +80,17 @@ class Session:
         self.readers: dict[Question, FewShotScorer] = {}
         self.screens: dict[Question, list[str]] = {}
 
-        given = scales_by_task(quiz, notations) | {t: s.notation for t, s in self.saved.items()}
-        for task in [*quiz.tasks, *quiz.others]:
-            try:
-                self._read(task, given.get(task, Notation()))
-            except ValueError as error:  # one question's marks must not stop the others
-                if isinstance(error, NeedsChoice) and error.field == "zeros":
-                    raise
-                task.error = error
+        self.references = references_by_question(self.quiz, rows, reference)
+        given = scales_by_task(self.quiz, notations)
+        for task in self.quiz.tasks:
+            remembered = self.journal.latest(task, "references")
+            if task in self.saved:
+                given[task] = self.saved[task].notation
+                self.references[task.question] = as_references(self.saved[task].scorer.reference)
+            elif remembered and not self.references[task.question]:
+                self.references[task.question] = remembered["references"]
+        for task in self.quiz.every_task:
+            self.markbook[task] = self._first_reading(task, given.get(task, Notation()))
 
     def notes(self) -> list[str]:
         """Return what the teacher should know about the file as a whole."""
@@ -107,33 +107,29 @@ class Session:
         """Return up to n answers to mark next, for all of a question's traits at once."""
         tasks = self.quiz.tasks_of(question)
         marks = [task.in_file.values if by_file_alone else task.marks for task in tasks]
-        marked = np.flatnonzero(~np.isnan(marks).any(axis=0))
+        marked = np.flatnonzero(~np.isnan(marks).any(axis=0)).tolist()
         excused = {at for task in tasks for at in task.in_file.unreadable}
         texts = ["" if at in excused else text for at, text in enumerate(question.texts)]
-        fresh = {texts[at] for at in np.flatnonzero(question.written)} - {
-            "",
-            *(texts[at] for at in marked),
-        }
-        n = min(n, len(fresh), MAX_CANDIDATES)
-        return (
-            pick(texts, n, marked=marked, **question.guidance, **self.settings).tolist()
-            if n
-            else []
-        )
+        if n := min(n, len(worth_marking(texts, marked)), MAX_CANDIDATES):
+            return pick(texts, n, marked=marked, **self._options(question)).tolist()
+        return []
 
-    def set_scale(self, task: Task, scale: Scale) -> None:
+    def set_scale(self, task: Task, scale: TypedScale | Scale) -> None:
         """Give a task its scale, for good. One that would drop a mark is refused."""
-        self._read(task, Notation.from_scale(scale))
+        marking = self._read(task, Notation.from_scale(scale))
         remembered = self.journal.latest(task, "scale")
-        if remembered is None or remembered["scale"] != task.notation.labels:
-            self.journal.add(task, scale=task.notation.labels)
+        if remembered is None or remembered["scale"] != marking.notation.labels:
+            self.journal.add(task, scale=marking.notation.labels)
+        self.markbook[task] = marking
+        self.assessments.pop(task, None)
 
     def set_references(self, question: Question, references: list[str]) -> None:
         """Give a question its model answers, for good."""
-        tasks, question.references = self.quiz.tasks_of(question), as_references(references)
+        tasks, references = self.quiz.tasks_of(question), as_references(references)
         remembered = self.journal.latest(tasks[0], "references") or {"references": []}
-        if remembered["references"] != question.references:
-            self.journal.add(tasks[0], references=question.references)
+        if remembered["references"] != references:
+            self.journal.add(tasks[0], references=references)
+        self.references[question] = references
         self.readers.pop(question, None)
         for task in tasks:
             self.assessments.pop(task, None)
@@ -141,12 +137,18 @@ class Session:
     def lacking(self, question: Question, at: int) -> list[tuple[str, bool]]:
         """Return a model answer in pieces, with True for a word that this answer seems to lack."""
         encoder = get_encoder(self.settings["encoder"], "auto")
-        answers = ModelAnswers(question.references, question.wording, encoder)
+        answers = ModelAnswers(self.references[question], question.wording, encoder)
         return answers.lacking(question.texts[at], encoder)
 
     def mark(self, task: Task, at: int, value: float, together: bool | None = None) -> None:
         """Mark an answer, and its unmarked copies. With `together`, all of its copies or none."""
-        if task.notation.levels is None or not task.notation.is_on_scale(value):
+        if task.error:
+            raise task.error
+        if task.notation.scale is None and not task.maximum:
+            raise NeedsChoice(f"{task.title!r} has no scale yet.", "scale")
+        # A file's maximum states no step, so any mark up to it will do.
+        scale = task.notation.scale or Scale.out_of(task.maximum, np.array([value]))
+        if scale is None or not scale.contains(value):
             raise ValueError(f"{value:g} is not on the scale.")
         waiting, excused = task.waiting, task.unreadable
         copies = [
@@ -157,9 +159,8 @@ class Session:
         ]
         places, cells = self.journal.places(task.question).of, task.cells(task.score_column)
         answers = [places[each] | {"was": cells[each]} for each in [at, *copies]]
-        self.journal.add(
-            task, mark=replace(task.notation, decimal=".").score(value), answers=answers
-        )
+        mark = replace(task.notation, decimal=".").score(value)
+        self.journal.add(task, mark=mark, answers=answers)
         self._replay(task)
 
     def latest(self, question: Question) -> tuple[Task, dict[str, Any], int] | None:
@@ -185,7 +186,7 @@ class Session:
         if comment.strip() != task.comments.get(at, ""):
             place = self.journal.places(task.question).of[at]
             self.journal.add(task, comment=comment.strip(), answers=[place])
-            task.in_app = replay(self.journal, task)
+            self._replay(task)
 
     def offered(self, task: Task, at: int) -> list[str]:
         """Return the comments on answers like this one. None counts until it is confirmed."""
@@ -193,8 +194,7 @@ class Session:
         if not comments or at in comments:
             return []
         vectors = FewShotScorer(**self.settings).transform(task.texts)
-        vectors -= vectors.mean(axis=0)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-6)
+        vectors = unit(vectors - vectors.mean(axis=0))
         likeness = vectors @ vectors[at]
         likeness[task.question.copies[at]] = 1
         nearest = sorted(comments, key=lambda other: -likeness[other])
@@ -208,7 +208,7 @@ class Session:
         """Take in what another window has added to the journal."""
         self.journal.refresh()
         for task in self.quiz.tasks:
-            if task.error is None and replay(self.journal, task) != task.in_app:
+            if task.error is None:
                 self._replay(task)
 
     def assess(self, task: Task) -> Assessment:
@@ -216,55 +216,62 @@ class Session:
             self.assessments[task] = self._assess(task)
         return self.assessments[task]
 
-    def _read(self, task: Task, notation: Notation) -> None:
-        """Read a task's marks on a scale. If that fails, the task stays as it was."""
+    def _first_reading(self, task: Task, notation: Notation) -> Marking:
         remembered = self.journal.latest(task, "scale")
-        if notation.levels is None and remembered and task not in self.saved:
-            notation = Notation.from_scale(remembered["scale"])
-        task.filled = filled_cells(self.journal, task)
-        before = task.notation, task.in_file
         try:
-            is_open = task in self.quiz.tasks
-            read_marks(task, notation, self.zeros if is_open else "marks")
-            if task in self.saved:
-                task.notation = replace(task.notation, top=notation.top)
-            self._replay(task)
-            task.error = None
-        except ValueError:
-            task.notation, task.in_file = before
-            raise
+            if notation.scale is None and remembered and task not in self.saved:
+                notation = Notation.from_scale(remembered["scale"])
+            return self._read(task, notation)
+        except ValueError as error:  # one question's marks must not stop the others
+            if isinstance(error, NeedsChoice) and error.field == "zeros":
+                raise
+            unread = FileMarks(np.full(len(task.rows), np.nan), filled_cells(self.journal, task))
+            return Marking(Notation(), unread, error=error)
+
+    def _read(self, task: Task, notation: Notation) -> Marking:
+        zeros = self.zeros if task in self.quiz.tasks else "marks"
+        marking = read_marks(task, notation, zeros, filled_cells(self.journal, task))
+        return replayed(self.journal, task, marking)
 
     def _replay(self, task: Task) -> None:
-        task.in_app = replay(self.journal, task)
-        self.assessments.pop(task, None)
+        before, after = self.markbook[task], replayed(self.journal, task, self.markbook[task])
+        self.markbook[task] = after
+        if replace(after.in_app, comments=before.in_app.comments) != before.in_app:
+            self.assessments.pop(task, None)
+
+    def _options(self, question: Question) -> dict[str, Any]:
+        """What `pick` and the scorer are told."""
+        references = self.references[question]
+        told = {"reference": references, "question": question.wording} if references else {}
+        return self.settings | told
 
     def _assess(self, task: Task) -> Assessment:
         if task.error:
             return Assessment.without_scores(task, without_flags(task.error))
-        question, standard = task.question, self.saved.get(task)
-        if standard is None:
+        question, own = task.question, self.saved.get(task)
+        if own is None:
             try:
-                has_scale = task.notation.scale_for(task.marks) is not None
-                marks = as_marks(task.marks, task.texts, may_be_equal=has_scale)
+                marks = as_marks(task.marks, task.texts, task.stated_scale(task.marks))
             except ValueError as error:
-                can_rank = question.references and question.written.any()
+                can_rank = self.references[question] and question.written.any()
                 rank = self._fit(task, task.marks * np.nan).rank() if can_rank else None
                 return Assessment.without_scores(task, str(error), rank)
-            standard = Standard(
-                self._fit(task, marks), task.names, task.notation, question.title, task.trait
+            scorer = self._fit(task, marks)
+            own = TaskScorer(
+                scorer, task.names, task.notation, task.maximum, question.title, task.trait
             )
         if question not in self.screens:
-            earlier = zip(standard.scorer.texts_, standard.names, strict=True)
+            earlier = zip(own.scorer.cohort_.texts, own.names, strict=True)
             saved_class = dict(earlier) if task in self.saved else {}
-            self.screens[question] = screened(question, standard.scorer, saved_class)
-        return Assessment.of(task, standard, task in self.saved, self.screens[question])
+            self.screens[question] = screened(question, own.scorer, saved_class)
+        return Assessment.of(task, own, task in self.saved, self.screens[question])
 
     def _fit(self, task: Task, marks: NDArray) -> FewShotScorer:
         """A question is read once, however many traits it has and however often marks change."""
-        question, scale = task.question, task.notation.scale_for(marks)
+        question, scale = task.question, task.stated_scale(marks)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Every mark is the same")  # the assessment says that
             if reader := self.readers.get(question):
                 return copy(reader).set_params(scale=scale).remark(marks)
-            scorer = FewShotScorer(scale=scale, **question.guidance, **self.settings)
+            scorer = FewShotScorer(scale=scale, **self._options(question))
             return self.readers.setdefault(question, scorer.fit(task.texts, marks))

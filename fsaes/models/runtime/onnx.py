@@ -9,8 +9,8 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from fsaes.models.encoders.windows import Batch, WindowEncoder
-from fsaes.models.hub import MINILM_ONNX, pretrained
+from fsaes.models.hub import MINILM_ONNX, damaged, pretrained
+from fsaes.models.runtime.windows import Batch, WindowEncoder
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read on import
 import onnxruntime
@@ -24,11 +24,15 @@ class OnnxEncoder(WindowEncoder):
             pretrained(hf_hub_download, MINILM_ONNX, filename=name)
             for name in ["tokenizer.json", "onnx/model.onnx"]
         )
-        super().__init__(Tokenizer.from_file(vocabulary))
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
-        self.session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        try:
+            tokenizer = Tokenizer.from_file(vocabulary)
+            self.session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        except Exception as error:  # neither library's errors have a narrower base
+            raise damaged(MINILM_ONNX) from error
+        super().__init__(MINILM_ONNX, tokenizer)
 
     def run(self, batches: Iterable[Batch]) -> Iterator[NDArray]:
         # A batch for each core is faster than all cores on each batch, which wait for each other.

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from fsaes.classroom.choices import advised
 from fsaes.classroom.files import TABLES, check_sheet_output
+from fsaes.classroom.files.choices import advised
 from fsaes.classroom.files.disk import check_output
-from fsaes.classroom.session import Session
-from fsaes.classroom.stored.scorers import save_standards
-from fsaes.classroom.totals import Totals
+from fsaes.classroom.marking.session import Session
+from fsaes.classroom.marking.totals import Totals
+from fsaes.classroom.stored.scorers import save_task_scorers
 from fsaes.classroom.views.pages import page_names, write_pupils_pages, write_report
-from fsaes.classroom.writing import Output
+from fsaes.classroom.views.table import Output
 
 
 @dataclass
@@ -63,9 +63,9 @@ class Export:
         table.write(self.out, self.overwrite)
         if self.report:
             write_report(session, totals, self.report)
-        standards = [each.standard for each in map(session.assess, quiz.tasks) if each.standard]
-        if self.save and standards:
-            save_standards(standards, self.save)
+        scorers = [each.fitted for each in map(session.assess, quiz.tasks) if each.fitted]
+        if self.save and scorers:
+            save_task_scorers(scorers, self.save)
         if self.feedback:
             write_pupils_pages(session, totals, self.feedback)
-        return [path for path in self.paths if standards or path != self.save]
+        return [path for path in self.paths if scorers or path != self.save]

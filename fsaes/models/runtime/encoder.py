@@ -6,19 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm.auto import tqdm
 
+from fsaes.models.runtime.cache import Cache
+
 CHUNK = 256  # texts read at a time, which bounds memory in a large class
 MEMORY = 100_000  # embeddings kept, so that pick, fit and predict read each text once
 
 
 class Encoder:
-    def __init__(self) -> None:
+    def __init__(self, cache: Cache | None = None) -> None:
+        self.cache = cache
         self.known: dict[str, NDArray] = {}
 
     def embed(self, texts: list[str], progress: bool = False) -> NDArray:
         """Return one unit-length vector for each text."""
         if len(self.known) > MEMORY:
             self.known.clear()
-        new = [text for text in dict.fromkeys(texts) if text not in self.known]
+        new = [text for text in dict.fromkeys(texts) if not self.recall(text)]
         with tqdm(desc="Reading", total=len(new), unit=" answers", leave=False,
                   disable=not (progress and new)) as bar:  # fmt: skip
             for start in range(0, len(new), CHUNK):
@@ -30,9 +33,18 @@ class Encoder:
         """Return each text's vectors, of shape (tokens, width). Without tokens, it has just one."""
         return list(self.embed(texts)[:, None])
 
+    def recall(self, text: str) -> bool:
+        """Return whether a text's vector is known, from this process or an earlier one."""
+        if text not in self.known and self.cache and (kept := self.cache.get(text)) is not None:
+            self.known[text] = kept
+        return text in self.known
+
     def remember(self, texts: list[str], vectors: NDArray) -> None:
         units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
         self.known.update(zip(texts, units.astype(np.float32), strict=True))
+        if self.cache:
+            for text in texts:
+                self.cache.put(text, self.known[text])
 
     def read(self, texts: list[str], bar: tqdm) -> NDArray:
         raise NotImplementedError

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fsaes.classroom.quiz import Pupil, Task
-from fsaes.classroom.session import Session
+from fsaes.classroom.marking.session import Session
+from fsaes.classroom.reading.quiz import Pupil, Task
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Totals:
     @classmethod
     def of(cls, session: Session) -> "Totals":
         quiz, parts = session.quiz, {}
-        for task in sorted([*quiz.tasks, *quiz.others], key=lambda t: (t.text_column, t.rows[0])):
+        for task in sorted(quiz.every_task, key=lambda t: (t.text_column, t.rows[0])):
             scores = scored(session, task) if task in quiz.tasks else standing(task)
             if task in quiz.tasks or not np.isnan(scores).all():
                 scores[list(task.unreadable)] = np.nan

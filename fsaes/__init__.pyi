@@ -1,0 +1,13 @@
+from . import classroom as classroom
+from . import data as data
+from .evaluation import metrics as metrics
+from .models.baselines import ChanceScorer as ChanceScorer
+from .models.baselines import LengthScorer as LengthScorer
+from .models.baselines import NgramScorer as NgramScorer
+from .models.bert import BertScorer as BertScorer
+from .models.comparing import ComparingScorer as ComparingScorer
+from .models.fewshot.scorer import FewShotScorer as FewShotScorer
+from .models.judge import Judge as Judge
+from .models.picking import pick as pick
+from .models.sbert.scorer import SBertKNN as SBertKNN
+from .models.siamese.scorer import SiameseScorer as SiameseScorer

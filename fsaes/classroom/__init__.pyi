@@ -1,0 +1,10 @@
+from . import agreement as agreement
+from . import screening as screening
+from .commands import pick_file as pick_file
+from .commands import read_class as read_class
+from .commands import score_file as score_file
+from .files.choices import NeedsChoice as NeedsChoice
+from .marking.session import Session as Session
+from .stored.scorers import load_scorer as load_scorer
+from .stored.scorers import save_scorer as save_scorer
+from .views.app import MarkingApp as MarkingApp

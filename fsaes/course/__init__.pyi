@@ -1,0 +1,13 @@
+from .checks import check as check
+from .checks import own_work as own_work
+from .checks import yours as yours
+from .material import lesson_data as lesson_data
+from .material import lesson_question as lesson_question
+from .material import lesson_science as lesson_science
+from .material import lesson_source as lesson_source
+from .material import lesson_traits as lesson_traits
+from .material import recorded as recorded
+from .solutions import solution as solution
+from .values import matches as matches
+from .widgets import answer_card as answer_card
+from .widgets import live as live

@@ -1,0 +1,1 @@
+"""What a student need not read: running models, caches, and tricks for speed and memory."""
