@@ -41,7 +41,8 @@ def doubts(
     task: Task, scorer: FewShotScorer, explained: pd.DataFrame, is_saved: bool
 ) -> dict[str, NDArray]:
     """Return the scorer's own reasons for a look, each with the answers that it applies to."""
-    scored, scale = task.waiting & (explained["rule"] == "").to_numpy(), scorer.scale_
+    rules, scale = explained["rule"].to_numpy(), scorer.scale_
+    scored = task.waiting & (rules == "")
     estimate = scorer.calibration_.stretch(explained["estimate"].to_numpy())
     is_open = scored & (not scale.is_stated)  # no mark can lie beyond the ends of a stated scale
     if is_saved:
@@ -50,17 +51,16 @@ def doubts(
     else:
         surprise = scorer.left_out_["surprise"].reindex(explained.index)
     surprise = surprise.mask(explained.index.isin(task.in_app.looked_again))
-    usual_std = scorer.posterior_.left_out["std"].median()
     is_surprising = surprise.abs().to_numpy() > SURPRISING
+    usual_std = scorer.posterior_.left_out["std"].median()
+    is_unfamiliar = explained["std"].to_numpy() > UNFAMILIAR * usual_std
     is_below = (estimate < scale.worst - scale.step / 2) & (scale.worst != 0)
     return {
         "the mark is far from what your other marks suggest": is_surprising,
-        "unlike the marked answers": scored
-        & (explained["std"].to_numpy() > UNFAMILIAR * usual_std),
+        "unlike the marked answers": scored & is_unfamiliar,
         "may be better than any marked answer": is_open & (estimate > scale.best + scale.step / 2),
         "may be weaker than any marked answer": is_open & is_below,
-        "no marked answer has this number": task.waiting
-        & (explained["rule"] == NEW_NUMBER).to_numpy(),
+        "no marked answer has this number": task.waiting & (rules == NEW_NUMBER),
     }
 
 

@@ -113,6 +113,7 @@ def make_question(
 
     title = " ".join(part.split()) or columns.title(column)
     score, *_ = scores = marks_of(plan, column, among)
+    marks = [""] if score is None else sheet.column(score, rows)
     earns_nothing = any(plan.marks.maximum(column, each, among) == 0 for each in scores)
     return Question(
         title=f"{title}: {columns.title(column)}" if part and len(plan.scores) > 1 else title,
@@ -127,8 +128,7 @@ def make_question(
         missing={at: why for at, why in enumerate(problems) if why and not texts[at].strip()},
         partial={at: why for at, why in enumerate(problems) if why and texts[at].strip()},
         is_html=is_html,
-        is_closed=earns_nothing
-        or is_closed(texts, [""] if score is None else sheet.column(score, rows)),
+        is_closed=earns_nothing or is_closed(texts, marks),
     )
 
 

@@ -10,7 +10,6 @@ from fsaes.classroom.marking.assessment import Assessment
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.quiz import Question, counted, some
-from fsaes.models.scale import Scale
 
 
 def of_picks(session: Session, picks: dict[Question, list[int]]) -> list[str]:
@@ -73,8 +72,8 @@ def of_scores(session: Session) -> list[str]:
 
 
 def what_was_done(assessment: Assessment) -> str:
-    task, scale = assessment.task, assessment.scale or Scale(())
-    levels = [task.notation.score(level) for level in scale.levels]
+    task, scale = assessment.task, assessment.scale
+    levels = [task.notation.score(level) for level in scale.levels] if scale else []
     shown = levels if len(levels) <= 12 else [*levels[:3], "...", levels[-1]]
     listed = (" < " if task.notation.words else " ").join(shown)
     whose, marks = "your", (~np.isnan(task.marks)).sum()

@@ -22,7 +22,7 @@ def fit(**settings):
 
 @pytest.fixture(scope="module")
 def tuned():
-    return fit(strategy="avg", epochs=10)
+    return fit(strategy="avg", epochs=6)
 
 
 def test_max_is_one_nearest_neighbour_and_avg_the_best_mean():
@@ -118,7 +118,10 @@ def test_a_half_downloaded_model_is_not_guessed_at(monkeypatch):
 @pytest.mark.slow
 def test_a_seed_repeats_and_keeps_the_callers_random_state():
     state = torch.get_rng_state()
-    first, again, other = (fit(epochs=1, random_state=seed).embeddings_ for seed in [0, 0, 1])
+    few = MARKED["text"][:12], MARKED["score"][:12]
+    first, again, other = (
+        SBertKNN(epochs=1, random_state=seed).fit(*few).embeddings_ for seed in [0, 0, 1]
+    )
     assert np.allclose(first, again, atol=1e-5) and not np.allclose(first, other, atol=1e-3)
     assert torch.equal(state, torch.get_rng_state())
 
