@@ -62,6 +62,11 @@ def make_parser() -> argparse.ArgumentParser:
     reading.add_argument(
         "--zeros", choices=["marks", "unmarked"], help="what a 0 means, where most marks are 0"
     )
+    reading.add_argument(
+        "--earlier",
+        choices=["use", "ignore"],
+        help="what an older fsaes kept under this file's name",
+    )
     table = argparse.ArgumentParser(add_help=False, parents=[reading], **quiet)
     table.add_argument("file", metavar="FILE", help=FILE)
     table.add_argument("--overwrite", action="store_true", help="replace output files that exist")

@@ -141,6 +141,7 @@ def test_a_whole_quiz_from_the_picks_to_the_pupils_pages(quiz):
         teacher.click("Export")
         teacher.sees("Tick Replace")
         app.get_by_label("Replace").check()
+        app.get_by_label("Save the scorer").check()
         teacher.click("Export")
         expect(app.get_by_role("link")).to_have_count(4)
         expect(app.get_by_label("Replace")).not_to_be_checked()

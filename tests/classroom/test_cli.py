@@ -68,7 +68,8 @@ def test_zero_blank_excused_and_empty(fsaes, table):
 def test_a_mistyped_mark_and_a_strange_answer_are_flagged(fsaes, table, essays):
     table.loc[4, "score"] = "22"
     table.loc[50, "text"] = essays["text"][0]
-    fsaes("score class.csv --out out.csv", table)
+    assert fsaes("score class.csv --out out.csv", table)[0] == 1
+    fsaes("score class.csv --out out.csv --scale 0:22", table)
     assert "far from" in output()["fsaes_review"][4]
     assert "unlike the marked" in output()["fsaes_review"][50]
 

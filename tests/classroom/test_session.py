@@ -28,7 +28,7 @@ def opened(file="class.csv", **options):
 
 
 def export(app, **form):
-    app.on_export(app.desk, **app.saving, **form)
+    app.on_export(app.desk, **app.saving | form)
 
 
 def give(marks, file="class.csv", together=None):
@@ -46,7 +46,7 @@ def test_marking_equals_pick_and_fit_and_survives_a_restart(pupils):
             app.desk.give({app.desk.active(): pupils["score"][app.desk.current]})
     marks = pupils["score"].where(pupils.index.isin(pick(pupils["text"], 12)))
     expected = FewShotScorer(scale=range(4)).fit(pupils["text"], marks).predict(pupils["text"])
-    export(app)
+    export(app, scorer="on")
     table = pd.read_csv("class_scored.csv")
     assert table["score"].equals(marks) and table["fsaes_score"].tolist() == expected.tolist()
     assert load_scorer("class_scored.fsaes.json").predict(pupils["text"]).tolist() == list(expected)
@@ -153,22 +153,23 @@ def test_the_quiz_is_frozen_and_a_journal_that_cannot_be_written_changes_nothing
     assert task.notation.scale.best == 3 and session.references[task.question] == []
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_journal_opens_whole(tmp_path, version):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     session, task = opened(tmp_path / f"marks_{version}.csv")
     assert task.notation.words == ("wrong", "partly", "right")
     np.testing.assert_array_equal(task.marks, [2, 0, np.nan, np.nan])
-    assert task.comments == ({1: "Glass has no holes."} if version == 2 else {})
+    assert task.comments == ({1: "Glass has no holes."} if version > 1 else {})
     assert session.undo(task.question) == 1 and np.isnan(task.marks[1])
 
 
 def test_version_1_marks_find_their_questions_in_a_file_that_it_pooled(tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     table = pd.read_csv(file := tmp_path / "marks_1.csv")
-    table.assign(id=list("aabb"), question=["one", "two"] * 2).to_csv(file, index=False)
+    others = table.assign(text=table["id"] + " did not know", question=["two", "one"] * 2)
+    pd.concat([table.assign(question=["one", "two"] * 2), others]).to_csv(file, index=False)
     marks = [task.marks for task in Session(file).quiz.tasks]
-    np.testing.assert_array_equal(marks, [[2, np.nan], [0, np.nan]])
+    np.testing.assert_array_equal(marks, [[2] + [np.nan] * 3, [0] + [np.nan] * 3])
 
 
 def test_marks_on_empty_and_unreadable_answers_count_everywhere(pupils):

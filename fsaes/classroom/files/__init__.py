@@ -7,7 +7,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 from fsaes.classroom.files import delimited, documents, limits, workbook
-from fsaes.classroom.files.disk import check_output, replacing
+from fsaes.classroom.files.disk import ANYONE, check_output, replacing
 from fsaes.classroom.files.sheet import Sheet
 from fsaes.data.text import check_encoding
 
@@ -70,7 +70,7 @@ def check_sheet_output(sheet: Sheet, out: Path, overwrite: bool) -> None:
         workbook.check_fits(sheet)
 
 
-def write_sheet(sheet: Sheet, path: Path, overwrite: bool = True) -> None:
+def write_sheet(sheet: Sheet, path: Path, overwrite: bool = True, mode: int = ANYONE) -> None:
     """Write all of the file or none of it, as xlsx or as text by its name."""
-    with replacing(path, overwrite) as draft:
+    with replacing(path, overwrite, mode) as draft:
         (workbook if is_workbook(path) else delimited).write(sheet, draft)

@@ -1,33 +1,52 @@
 """Write files so that nothing is lost: whole or not at all, and never over another unasked."""
 
-import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from stat import S_IMODE
+from uuid import uuid4
 
 from fsaes.classroom.files.choices import advised
+
+ANYONE, OWNER = 0o666, 0o600  # who may read and write a file
 
 
 def held_open(path: Path) -> str:
     return f"{path} cannot be replaced. Close it in Excel or your spreadsheet, and run again."
 
 
+def mode_of(source: Path) -> int:
+    """Return the most open mode for a file that is made from this one."""
+    return source.stat().st_mode & ANYONE | OWNER
+
+
+def create(path: Path, mode: int) -> None:
+    """See that a file exists, and is no more open than this."""
+    path.touch(mode)
+    with suppress(PermissionError):  # it is a colleague's, or its disk has no modes
+        path.chmod(S_IMODE(path.stat().st_mode) & mode)
+
+
 @contextmanager
-def replacing(path: Path, overwrite: bool = True) -> Iterator[Path]:
+def replacing(path: Path, overwrite: bool = True, mode: int = ANYONE) -> Iterator[Path]:
     """Give a draft to write, and put it in the path's place once it is complete."""
+    # On Windows, a draft in a temporary folder would keep that folder's owner-only rights.
+    draft = path.with_name(f".fsaes-{uuid4().hex[:8]}{path.suffix}")
     try:
-        with TemporaryDirectory(dir=path.parent, prefix=".fsaes") as folder:
-            draft = Path(folder) / path.name
+        try:
+            draft.touch(mode & mode_of(path) if path.is_file() else mode, exist_ok=False)
             yield draft
             if not overwrite:
-                path.touch(exist_ok=False)  # of two runs at once, only one can do this
+                path.touch(mode, exist_ok=False)  # of two runs at once, only one can do this
             if path.is_file():
-                shutil.copymode(path, draft)
+                with suppress(PermissionError):
+                    draft.chmod(S_IMODE(path.stat().st_mode) & mode)
             try:
                 draft.replace(path)
             except PermissionError as error:
                 raise PermissionError(held_open(path)) from error
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         if error.errno is None:  # it has been put into words
             raise

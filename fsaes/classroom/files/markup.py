@@ -6,32 +6,58 @@ from html.parser import HTMLParser
 BLOCKS = re.compile(r"p|div|br|li|tr|td|th|h[1-6]|pre|blockquote|section|article|dt|dd")
 UNSEEN = {"title", "script", "style", "template"}
 ELEMENT = re.compile(r"</[a-z]\w*>|<(br|img)\b[^<>]*>", re.IGNORECASE)
+RAISED = re.compile("\ue000(.*?)\ue001", re.DOTALL)  # two signs that no answer holds
+ORDINAL = re.compile("st|nd|rd|th|er|ère|ème")
+
+
+def raised(text: str) -> str:
+    return f"\ue000{text}\ue001" if text else ""
+
+
+def with_carets(text: str) -> str:
+    """Write raised text as it would be typed, since 103 is not 10^3.
+
+    >>> with_carets(f"10{raised('-')}{raised('3')}, x{raised('n+1')}, 2{raised('nd')}")
+    '10^-3, x^(n+1), 2nd'
+    """
+
+    def typed(found: re.Match[str]) -> str:
+        follows_digit = found.string[: found.start()][-1:].isdigit()
+        if not (inside := found[1].strip()) or (follows_digit and ORDINAL.fullmatch(inside)):
+            return found[1]
+        is_one_term = re.fullmatch(r"[-+\u2212]?[\w.]*[-+\u2212]?", inside)
+        return found[1].replace(inside, f"^{inside}" if is_one_term else f"^({inside})")
+
+    return re.sub("[\ue000\ue001]", "", RAISED.sub(typed, text.replace("\ue001\ue000", "")))
 
 
 class Lines(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[list[str]] = [[]]
-        self.unseen = ""
+        self.unseen, self.is_raised = "", False
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self.unseen = self.unseen or tag * (tag in UNSEEN)
+        self.is_raised |= tag == "sup"
         self.lines += [[]] * bool(BLOCKS.fullmatch(tag))
 
     def handle_endtag(self, tag: str) -> None:
         self.unseen = "" if tag == self.unseen else self.unseen
+        self.is_raised &= tag != "sup"
         self.lines += [[]] * bool(BLOCKS.fullmatch(tag))
 
     def handle_data(self, data: str) -> None:
         if not self.unseen:
-            self.lines[-1].append(data)
+            self.lines[-1].append(raised(data) if self.is_raised else data)
 
 
 def html_text(html: str) -> str:
     page = Lines()
     page.feed(html)
     page.close()
-    return "\n".join(filter(None, (" ".join("".join(line).split()) for line in page.lines)))
+    lines = (with_carets("".join(line)) for line in page.lines)
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
 
 
 def holds_html(cells: list[str]) -> bool:

@@ -41,3 +41,8 @@ def links(archive: ZipFile, name: str = "") -> dict[str, str]:
                 found[attribute(link, "Id")] = target
                 found[attribute(link, "Type").rpartition("/")[2]] = target
     return found
+
+
+def is_superscript(run: Element) -> bool:
+    """Word and Excel say so in the same way."""
+    return attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript"

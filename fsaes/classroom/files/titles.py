@@ -13,7 +13,10 @@ QUESTIONS = re.compile(
     r"|q (text|title|#)"
 )
 MARKS = re.compile(rf"(\w+ |earned)?{MARK}\b.*|.*/ ?[\d.,]+")  # Moodle's is "Grade/5.00"
-MAXIMUM = re.compile(r"\b(max|maximum|possible|out of)\b")
+MAXIMUM = re.compile(r"\b(max|maximum|possible|out of)\b|\d weight$")
+ABOUT_AN_ANSWER = re.compile(r"^(itemid|itemtype|status)$|\d (graded\?|submitted at)$")
+AROUND_AN_ITEM = ["itemtype", "earnedpoints", "status"]  # in Canvas's New Quizzes
+OWN_TOTAL = re.compile(r"(total|overall) ?(score|points|marks?)?")
 NOT_MARKS = re.compile(r"\b(id|max\w*|possible|total|age|year|level|number|attempt|changed)\b")
 FEEDBACK = re.compile(r"\b(feedback|comments?|kommentar|commentaires?|comentarios?)\b")
 COMMENTS = re.compile(r"(\w+ )?(feedback|comments?|notes)( \w+)?")

@@ -1,11 +1,14 @@
 """The text of Word and OpenDocument files, with tracked changes accepted."""
 
+import re
 from collections.abc import Iterator
 from io import BytesIO
+from typing import NamedTuple
 from zipfile import ZipFile
 
 from fsaes.classroom.files import limits
-from fsaes.classroom.files.office import Element, attribute, links, part, tag
+from fsaes.classroom.files.markup import raised, with_carets
+from fsaes.classroom.files.office import Element, attribute, is_superscript, links, part, tag
 from fsaes.classroom.files.submission import Submission
 
 LARGE = 5 * 360_000  # a picture's height: 5 cm, in Word's units
@@ -28,6 +31,13 @@ AROUND = {
 NOT_TEXT = {"object": "an embedded object", "altChunk": "another document", "sym": "a symbol"}
 
 
+class Styles(NamedTuple):
+    """The names of the styles that hide their text, and of those that raise it."""
+
+    hidden: set[str]
+    raised: set[str]
+
+
 def is_on(setting: Element | None) -> bool:
     return setting is not None and attribute(setting, "val") not in ["0", "false", "off"]
 
@@ -44,21 +54,29 @@ def is_unseen(element: Element, hidden_styles: set[str]) -> bool:
     return tag(element) in UNSEEN
 
 
-def text_of(element: Element, hidden_styles: set[str], is_odt: bool = False) -> str:
+def is_raised(element: Element, raised_styles: set[str]) -> bool:
+    style = attribute(element.find("{*}rPr/{*}rStyle"), "val") or attribute(element, "style-name")
+    return tag(element) in ["r", "span"] and (is_superscript(element) or style in raised_styles)
+
+
+def text_of(element: Element, styles: Styles, is_odt: bool = False) -> str:
     """Word keeps text only in `t` elements. OpenDocument keeps it between any."""
-    if is_unseen(element, hidden_styles) or (is_odt and tag(element) in ["title", "desc"]):
+    if is_unseen(element, styles.hidden) or (is_odt and tag(element) in ["title", "desc"]):
         return ""
     inside = [element.text or ""] if is_odt or tag(element) == "t" else []
     for child in element:
-        inside += [text_of(child, hidden_styles, is_odt), (child.tail or "") * is_odt]
+        inside += [text_of(child, styles, is_odt), (child.tail or "") * is_odt]
     if not (text := "".join(inside)):
         return SIGNS.get(tag(element), "")
+    if is_raised(element, styles.raised):
+        return raised(text)
     before, after = AROUND.get(tag(element), ("", ""))
     return before + text + after
 
 
 def tidied(text: str) -> str:
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines())))
+    lines = with_carets(text).splitlines()
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
 
 
 def seen(root: Element, *names: str) -> Iterator[Element]:
@@ -81,7 +99,8 @@ def read_docx(content: bytes) -> Submission:
         kinds = ["styles", "footnotes", "endnotes"]
         styles, *notes = (list(part(archive, linked[k])) if k in linked else [] for k in kinds)
     hidden = {attribute(s, "styleId") for s in styles if is_on(s.find("{*}rPr/{*}vanish"))}
-    text = "".join(text_of(each, hidden) for each in [body, *notes[0], *notes[1]])
+    named = Styles(hidden, {attribute(s, "styleId") for s in styles if is_superscript(s)})
+    text = "".join(text_of(each, named) for each in [body, *notes[0], *notes[1]])
     drawings = [each for each in seen(body, "drawing", "pict") if each.find(".//{*}t") is None]
     heights = (attribute(each.find(".//{*}extent"), "cy", str(LARGE)) for each in drawings)
     return flagged(Submission.beside(tidied(text), [int(cy) >= LARGE for cy in heights]), body)
@@ -90,6 +109,12 @@ def read_docx(content: bytes) -> Submission:
 def read_odt(content: bytes) -> Submission:
     limits.check_unzipped(BytesIO(content), "it")
     with ZipFile(BytesIO(content)) as archive:
-        (body,) = part(archive, "content.xml").iter("{*}body")
+        (body,) = (root := part(archive, "content.xml")).iter("{*}body")
+    raising = {
+        attribute(each.getparent(), "name")
+        for each in root.iter("{*}text-properties")
+        if re.match(r"super|[1-9]", attribute(each, "text-position"))
+    }
+    text = text_of(body, Styles(set(), raising), is_odt=True)
     pictures = [True for each in seen(body, "frame") if tag(next(iter(each), each)) == "image"]
-    return flagged(Submission.beside(tidied(text_of(body, set(), is_odt=True)), pictures), body)
+    return flagged(Submission.beside(tidied(text), pictures), body)

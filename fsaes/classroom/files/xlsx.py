@@ -12,7 +12,8 @@ from openpyxl.utils import coordinate_to_tuple, get_column_letter, range_boundar
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from openpyxl.utils.escape import unescape
 
-from fsaes.classroom.files.office import Element, attribute, links, part, tag
+from fsaes.classroom.files.markup import raised, with_carets
+from fsaes.classroom.files.office import Element, attribute, is_superscript, links, part, tag
 from fsaes.classroom.files.sheet import Cell, Sheet
 from fsaes.models.inputs import readable
 
@@ -26,8 +27,9 @@ def stored(cell: str) -> str:
 
 
 def string_of(item: Element) -> str:
-    pieces = (t.text or "" for t in item.iter("{*}t") if tag(t.getparent()) != "rPh")
-    return readable(unescape("".join(pieces)))
+    runs = ((t.text or "", t.getparent()) for t in item.iter("{*}t") if tag(t.getparent()) != "rPh")
+    pieces = (raised(text) if is_superscript(run) else text for text, run in runs)
+    return readable(unescape(with_carets("".join(pieces))))
 
 
 def placed(tab: Element) -> Iterator[tuple[Cell, Element]]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
@@ -11,17 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsaes.classroom.files.choices import NeedsChoice, without_flags
+from fsaes.classroom.files.disk import mode_of
 from fsaes.classroom.marking.assessment import Assessment
 from fsaes.classroom.marking.review import screened
 from fsaes.classroom.marking.saved import with_saved_scorers
 from fsaes.classroom.reading.key import read_key
+from fsaes.classroom.reading.language import check_written_in
 from fsaes.classroom.reading.marks import read_marks
 from fsaes.classroom.reading.naming import references_by_question, reworded, scales_by_task
 from fsaes.classroom.reading.notation import Notation, TypedScale
 from fsaes.classroom.reading.quiz import FileMarks, Marking, Question, Task, counted
 from fsaes.classroom.reading.sheets import read_quiz
-from fsaes.classroom.stored.journal import Journal, append, read_entries
-from fsaes.classroom.stored.replay import filled_cells, located, replayed
+from fsaes.classroom.stored.journal import Journal
+from fsaes.classroom.stored.replay import filled_cells, located, replayed, said_last
 from fsaes.classroom.stored.scorers import TaskScorer, load_task_scorers
 from fsaes.models import FewShotScorer
 from fsaes.models.encoders import get_encoder
@@ -32,6 +35,10 @@ from fsaes.models.picking import MAX_CANDIDATES, pick, worth_marking
 from fsaes.models.scale import Scale
 
 ALIKE, OFFERED = 0.2, 3  # a cosine, once what the whole class shares is taken away
+EARLIER: dict[str | int, str] = {
+    "use": "They are for this file",
+    "ignore": "They are for another class or quiz",
+}
 
 
 class Session:
@@ -39,7 +46,8 @@ class Session:
 
     `scale` is for every task, or maps the start of a task's title to its own. `reference` is one
     question's model answer, and `key` a file with those of several. `model` is a file of saved
-    scorers to use instead of learning. The `columns` are `read_quiz`'s.
+    scorers to use instead of learning. `earlier` says whether to "use" or "ignore" what an earlier
+    fsaes kept for a file of this name, where that cannot be told. The `columns` are `read_quiz`'s.
 
     The `quiz` never changes. All that does is in `markbook` and `references`, whose entries are
     replaced whole: so a step that fails leaves nothing half done.
@@ -51,6 +59,7 @@ class Session:
         *,
         scale: TypedScale | Mapping[str, TypedScale] | None = None,
         zeros: str | None = None,
+        earlier: str | None = None,
         reference: Reference = None,
         key: str | Path | None = None,
         model: str | Path | None = None,
@@ -70,7 +79,10 @@ class Session:
         self.markbook: dict[Task, Marking] = {}
         quiz = read_quiz(file, known, language=language, **columns).kept_in(self.markbook)
         self.quiz, self.saved = with_saved_scorers(reworded(quiz, rows), saved)
+        check_written_in(language, [text for each in self.quiz.questions for text in each.texts])
         self.zeros, self.journal = zeros, Journal(self.quiz)
+        self.mode = mode_of(Path(file)) & mode_of(Path(model or file))  # the most for any output
+        self._settle_earlier_lines(earlier)
         self.settings: dict[str, Any] = {
             "encoder": encoder,
             "language": language,
@@ -99,7 +111,7 @@ class Session:
             notes.append(f"Left alone, as closed questions: {', '.join(closed)}.")
         for old, new in self.journal.renamed.items():
             notes.append(f"The marks that you gave under the title {old!r} were found for {new!r}.")
-        if strays := sum(len(task.in_app.strays) for task in self.quiz.tasks):
+        if strays := self.journal.set_aside + sum(len(t.in_app.strays) for t in self.quiz.tasks):
             notes.append(f"Saved for answers that are not in this file: {counted(strays, 'mark')}.")
         return notes
 
@@ -201,8 +213,28 @@ class Session:
         return list(dict.fromkeys(comments[o] for o in nearest if likeness[o] > ALIKE))[:OFFERED]
 
     def take_marks(self, path: Path) -> None:
-        """Add another journal's marks and comments, such as those of an older export."""
-        append(self.journal.path, [entry for entry in read_entries(path) if "filled" not in entry])
+        """Fill the gaps from another journal, such as an older export's.
+
+        No mark, comment or model answer that is here already is replaced.
+        """
+        other, off_scale = Journal(self.quiz, path), 0
+        for task in self.quiz.tasks:
+            if (line := other.latest(task, "scale")) and not task.in_app.values:
+                with suppress(ValueError):  # the file's own marks are on another
+                    self.set_scale(task, line["scale"])
+            if (line := other.latest(task, "references")) and not self.references[task.question]:
+                self.set_references(task.question, line["references"])
+            for at, comment in said_last(other, task, "comment").items():
+                if at not in task.comments:
+                    self.comment(task, at, comment)
+            for at, mark in said_last(other, task, "mark").items():
+                if task.waiting[at] and task.notation.is_on_scale(task.notation.value(mark)):
+                    self.mark(task, at, task.notation.value(mark), together=False)
+                off_scale += task.waiting[at]
+        if off_scale:
+            raise ValueError(
+                f"Not on this scale, so not brought back: {counted(off_scale, 'mark')}."
+            )
 
     def refresh(self) -> None:
         """Take in what another window has added to the journal."""
@@ -215,6 +247,19 @@ class Session:
         if task not in self.assessments:
             self.assessments[task] = self._assess(task)
         return self.assessments[task]
+
+    def _settle_earlier_lines(self, earlier: str | None) -> None:
+        if earlier not in [None, *EARLIER]:
+            raise ValueError(f"earlier must be 'use' or 'ignore', not {earlier!r}.")
+        for task in [task for task in self.quiz.tasks if task in self.journal.unsure]:
+            if earlier is None:
+                raise NeedsChoice(
+                    f"{self.journal.path.name} has a scale, a model answer or marks for "
+                    f"{task.title!r}, which may be from another file of the same name.",
+                    "earlier",
+                    EARLIER,
+                )
+            self.journal.add(task, earlier=earlier)
 
     def _first_reading(self, task: Task, notation: Notation) -> Marking:
         remembered = self.journal.latest(task, "scale")

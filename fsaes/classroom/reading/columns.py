@@ -35,12 +35,21 @@ def long_titles(sheet: Sheet, rows: list[int]) -> list[str]:
     ]
 
 
+def without_copy_numbers(header: list[str]) -> list[str]:
+    """Saved through pandas, the second of two columns that are headed 3.0 has become 3.0.1."""
+    stems = [re.sub(r"\.\d+$", "", title) for title in header]
+    return [
+        stem if stem in header[:at] and NUMBER.fullmatch(stem) else title
+        for at, (title, stem) in enumerate(zip(header, stems, strict=True))
+    ]
+
+
 class Columns:
     """The cells of these rows, by the position of their column."""
 
     def __init__(self, sheet: Sheet, rows: list[int]) -> None:
         self.sheet, self.rows = sheet, rows
-        self.titles = list(map(plain, sheet.header))
+        self.titles = without_copy_numbers(list(map(plain, sheet.header)))
         self.long_titles = long_titles(sheet, rows)
         self.cells = [
             [cell.strip() for cell in sheet.column(at, rows)] for at in range(len(self.titles))
@@ -72,7 +81,8 @@ class Columns:
         """For each column, those that an export ties to a question in it: marks and the like."""
         answered = {titles.number_of(self.titles[at]) for at in self.titled(titles.ANSWERS)}
         ties: dict[int, list[int]] = {at: [] for at in range(len(self.titles))}
-        for at in self.own:
+        blocks = {at: block for at in self.own if (block := self.block(at))}
+        for at in set(self.own).difference(blocks, *blocks.values()):
             title = self.titles[at]
             if not title or titles.PUPILS.fullmatch(title) or re.fullmatch(titles.MARK, title):
                 continue
@@ -82,7 +92,22 @@ class Columns:
             # Canvas heads the next column with the question's points.
             points = [at + 1 for title in self.titles[at + 1 : at + 2] if NUMBER.fullmatch(title)]
             ties[at] = [other for other in tied if other != at] + points
-        return ties
+        return ties | blocks
+
+    def block(self, at: int) -> list[int]:
+        """Return the other columns of a question, in the exports that give each several."""
+        if self.titles[at - 1 : at] + self.titles[at + 1 : at + 3] == titles.AROUND_AN_ITEM:
+            return [at - 2, at - 1, at + 1, at + 2]
+        if stem := re.fullmatch(r"((?:question |q)[\d.]+ )(response|answer)", self.titles[at]):
+            return [
+                each for each in self.own if each != at and self.titles[each].startswith(stem[1])
+            ]
+        return []
+
+    def is_undrawn(self, text: int, row: int) -> bool:
+        """Canvas leaves a question from a bank without points where a pupil did not get it."""
+        is_item = self.titles[text + 1 : text + 3] == titles.AROUND_AN_ITEM[1:]
+        return is_item and not (self.cells[text][row] or self.cells[text + 1][row])
 
     def unclear(self, problem: str, field: str, among: Iterable[int] = ()) -> NeedsChoice:
         columns = list(among) or [at for at in self.own if self.titles[at]]

@@ -133,6 +133,8 @@ class MarkColumns:
     def kind(self, at: int, text: int | None) -> str:
         title = self.columns.titles[at]
         rest = title if text is None else title.replace(self.columns.titles[text], "")
+        if titles.ABOUT_AN_ANSWER.search(rest):
+            return "other"
         if titles.FEEDBACK.search(rest):
             return "feedback"
         return "maximum" if titles.MAXIMUM.search(rest) else "marks"

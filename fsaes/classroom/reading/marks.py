@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from fsaes.classroom.files.choices import NeedsChoice
 from fsaes.classroom.reading.notation import Notation, as_number, is_blank, match_mark
 from fsaes.classroom.reading.quiz import FileMarks, Marking, Task
+from fsaes.models.scale import Scale
 
 ZEROS: dict[str | int, str] = {"unmarked": "A 0 means not marked yet", "marks": "A 0 is my mark"}
 ZEROS_PER_BLANK = 5  # with more blanks than that, it is a blank that means "not marked"
+SLIP = 4  # times the next highest mark
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -37,6 +39,8 @@ def read_marks(
             kept = ", except where fsaes_pick asked for a mark" if task.picked.any() else ""
             notes.append(f"A 0 was taken to mean that an answer is not marked yet{kept}.")
         check_numbers(cells, where, values)
+        if notation.scale is None and Scale.out_of(task.maximum, values) is None:
+            refuse_slip(cells, where, values)
     for at in np.flatnonzero(~np.isnan(values)):
         if not notation.is_on_scale(values[at]):
             raise NeedsChoice(
@@ -73,11 +77,21 @@ def zeros_are_blank(task: Task, cells: list[str], values: NDArray) -> bool:
     )
 
 
+def refuse_slip(cells: list[str], where: list[str], values: NDArray) -> None:
+    """A scale that is guessed from the marks would be stretched by a 33 that was meant as 3."""
+    *others, highest = np.sort(np.abs(values[~np.isnan(values)])).tolist() or [0]
+    lead = SLIP if len(set(others)) > 2 else 10  # two other marks say little of the scale
+    if len(set(others)) > 1 and highest >= lead * others[-1]:
+        at = int(np.nanargmax(np.abs(values)))
+        problem = f"{where[at]}: the mark {cells[at]} lies far from all the others. Is it a slip?"
+        raise NeedsChoice(f"{problem} If so, correct it.", "scale")
+
+
 def check_numbers(cells: list[str], where: list[str], values: NDArray) -> None:
     tops = {
         at: as_number(found["top"])
         for at, cell in enumerate(cells)
-        if (found := match_mark(cell)) and found["top"]
+        if (found := match_mark(cell)) and found["top"] and as_number(found["top"])
     }
     top = Counter(tops.values()).most_common(1)[0][0] if tops else np.inf
     highest = np.nanmax([0, *values])

@@ -92,7 +92,8 @@ class Notation:
             return replace(self, spelling=tuple(spelt.get(plain(word), word) for word in words))
         found = list(filter(None, map(match_mark, cells)))
         comma = any("," in mark[0] for mark in found) if found else self.decimal == ","
-        suffix = next((mark["suffix"] for mark in found if mark["suffix"]), "")
+        stated = (mark for mark in found if mark["suffix"] and as_number(mark["top"] or "1"))
+        suffix = next((mark["suffix"] for mark in stated), "")  # "/ 0" states no maximum
         return replace(self, decimal="," if comma else ".", suffix=suffix)
 
     @property

@@ -13,7 +13,7 @@ NEARLY_ALL = 0.9
 
 def find_ids(columns: Columns, name: Column | None, parts: list[str], taken: set[int]) -> list[str]:
     """Return each row's id: from the column named, or the first that tells the pupils apart."""
-    if name is not None or columns.sheet.named("id"):
+    if name is not None or set(columns.sheet.named("id")) - taken:
         return columns.cells[columns.chosen("id" if name is None else name, "id")]
     for at in columns.titled(titles.IDS):
         known = {pair for pair in zip(columns.cells[at], parts, strict=True) if pair[0]}

@@ -9,6 +9,7 @@ from fsaes.classroom.reading.columns import SAMPLE, Columns, is_prose
 from fsaes.classroom.reading.notation import is_blank, match_mark
 
 MOST_OPTIONS, PUPILS_PER_OPTION = 6, 3
+TIMESTAMP = re.compile(r"\d+[-/.]\d+[-/.]\d+,?[ T]\d+:\d\d.{0,25}")
 
 
 @dataclass
@@ -36,7 +37,7 @@ def find_questions(columns: Columns, labels: int | None) -> Found:
     others |= {*columns.titled(titles.PUPILS), *columns.titled(titles.COMMENTS)}
     if labels is not None:  # the question's wording may stand beside its number
         others |= set(columns.titled(titles.QUESTIONS))
-    possible = [at for at in columns.own if at not in others]
+    possible = [at for at in columns.own if at not in others and not are_dates(columns, at)]
     worded = [at for at in possible if has_words(columns.cells[at])]
     prose = [at for at in worded if is_prose(columns.cells[at])]
     asked = [at for at in possible if ties[at] or titles.ANSWERS.fullmatch(columns.titles[at])]
@@ -64,6 +65,11 @@ def find_questions(columns: Columns, labels: int | None) -> Found:
 def is_asking(title: str) -> bool:
     """A pupil's "How sure are you?" holds numbers, but they are not the teacher's marks."""
     return ("?" in title or len(title.split()) > 2) and not titles.NOT_ASKING.search(title)
+
+
+def are_dates(columns: Columns, at: int) -> bool:
+    """A question may ask for a date, but only a platform notes the time of day with it."""
+    return bool(columns.distinct(at)) and all(map(TIMESTAMP.fullmatch, columns.distinct(at)))
 
 
 def has_words(cells: list[str]) -> bool:
@@ -125,6 +131,10 @@ def find_labels(columns: Columns) -> int | None:
         and 2 <= len(columns.distinct(at)) <= (rows if is_one_pupil else rows / 2)
         and (titles.QUESTIONS.fullmatch(columns.titles[at]) or pairs_with_pupils(at))
     ]
+    if not found and ids is not None and 2 <= len(set(pupils)) < rows / len(set(pupils)) / 2:
+        return (
+            ids if columns.titles[ids] == "id" else None
+        )  # a few ids, each with a class's answers
     # Of "Question ID" and "Question", the wording makes the better title.
     return max(
         found,

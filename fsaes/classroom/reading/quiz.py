@@ -57,6 +57,7 @@ class Question:
     partial: dict[int, str]  # likewise, where only a part of it could not
     is_html: bool
     is_closed: bool
+    is_from_bank: bool  # so that only some of the pupils drew it
     first_wording: str = ""  # the file's, where a key has given another
 
     @property

@@ -43,10 +43,11 @@ def count_headings(sheet: Sheet, numbers: list[int]) -> int:
         # An absent pupil has words for marks too, but the same one throughout, and a name.
         retitles = len(set(words)) == len(figures) > 1 and all(cells)
         is_nameless = bool(ids) and not any(cells[at] for at in ids)
+        is_no_work = bool(words) or all(map(is_blank, cells))
         is_bracketed = all(BRACKETED.fullmatch(cell) for cell in cells if cell)
         names_units = any(titles.UNITS.fullmatch(plain(cells[at])) for at in ids)
         return (
-            retitles or names_units or (is_nameless and bool(words)) or (is_bracketed and bool(ids))
+            retitles or names_units or (is_nameless and is_no_work) or (is_bracketed and bool(ids))
         )
 
     top = [is_heading(sheet.rows[number - 1]) for number in numbers[:MOST_HEADINGS]]

@@ -11,6 +11,7 @@ from fsaes.classroom.files.documents import UNREADABLE
 from fsaes.classroom.files.markup import ELEMENT, holds_html, html_text
 from fsaes.classroom.files.submission import PICTURE
 from fsaes.classroom.reading.columns import Column
+from fsaes.classroom.reading.notation import Notation
 from fsaes.classroom.reading.plan import Plan
 from fsaes.classroom.reading.pupils import find_pupils, told_apart
 from fsaes.classroom.reading.questions import is_closed, wording_of
@@ -25,6 +26,7 @@ def make_quiz(plan: Plan, id: Column | None, notes: list[str]) -> Quiz:
     parts = [""] * len(columns.rows) if plan.labels is None else columns.cells[plan.labels]
     taken = {
         *plan.scores,
+        *([] if plan.labels is None else [plan.labels]),
         *(at for found in plan.scores.values() for at in found if at is not None),
     }
     pupils, names = find_pupils(columns, id, parts, taken)
@@ -46,7 +48,10 @@ def make_quiz(plan: Plan, id: Column | None, notes: list[str]) -> Quiz:
 
     every: list[Task] = []
     for column in plan.scores:
-        for part, among in rows_of.items():
+        for part, everyones in rows_of.items():
+            among = [at for at in everyones if not columns.is_undrawn(column, at)]
+            if not among:
+                continue
             question = make_question(plan, column, part, among, pupils, names)
             if part in with_options:
                 question = replace(question, is_closed=True, texts=[""] * len(among))
@@ -114,7 +119,8 @@ def make_question(
     title = " ".join(part.split()) or columns.title(column)
     score, *_ = scores = marks_of(plan, column, among)
     marks = [""] if score is None else sheet.column(score, rows)
-    earns_nothing = any(plan.marks.maximum(column, each, among) == 0 for each in scores)
+    is_out_of_0 = any(plan.marks.maximum(column, each, among) == 0 for each in scores)
+    earns_nothing = is_out_of_0 and not any(Notation().value(cell) > 0 for cell in marks)
     return Question(
         title=f"{title}: {columns.title(column)}" if part and len(plan.scores) > 1 else title,
         column=column,
@@ -128,6 +134,7 @@ def make_question(
         missing={at: why for at, why in enumerate(problems) if why and not texts[at].strip()},
         partial={at: why for at, why in enumerate(problems) if why and texts[at].strip()},
         is_html=is_html,
+        is_from_bank=plan.labels is None and len(among) < len(columns.rows),
         is_closed=earns_nothing or is_closed(texts, marks),
     )
 
@@ -165,7 +172,7 @@ def make_tasks(plan: Plan, question: Question, among: list[int]) -> Iterator[Tas
             tag=tag,
             score_column=score,
             comment_column=columns.named(f"fsaes_comment{tag}") if feedback is None else feedback,
-            maximum=plan.marks.maximum(text, score, among),
+            maximum=plan.marks.maximum(text, score, among) or None,
             picked=picked,
             notes=notes,
         )

@@ -24,10 +24,8 @@ def located(
     taken = {places.same_pupil(place) for _, place in named}
     for entry, place in named:
         at = places.same_pupil(place)
-        if (
-            at is None and (at := places.find(place)) in taken
-        ):  # another pupil's, with the same text
-            at = None
+        if at is None and (at := places.find(place)) in taken:
+            at = None  # another pupil's, with the same text
         yield entry, place, at
 
 
@@ -74,11 +72,15 @@ def replayed(journal: Journal, task: Task, marking: Marking) -> Marking:
             given.conflicts[at] = f"the file has {cells[at]} and the app {mark}; {used} is used"
         if not file_wins:
             given.values[at] = value
-    commented = [entry for entry in journal.entries[task] if "comment" in entry]
-    for entry, _, at in located(journal, task, commented):
-        if at is not None:
-            given.comments[at] = str(entry["comment"])
+    given.comments.update(said_last(journal, task, "comment"))
     return replace(marking, in_app=given)
+
+
+def said_last(journal: Journal, task: Task, kind: str) -> dict[int, str]:
+    """Return each answer's latest "mark" or "comment", by position."""
+    entries = journal.marks(task) if kind == "mark" else journal.entries[task]
+    found = located(journal, task, [entry for entry in entries if kind in entry])
+    return {at: str(entry[kind]) for entry, _, at in found if at is not None}
 
 
 def marks_nearby(journal: Journal) -> tuple[Path, int] | None:
@@ -86,18 +88,7 @@ def marks_nearby(journal: Journal) -> tuple[Path, int] | None:
     found = {}
     for path in set(journal.path.parent.glob(f"*{SUFFIX}")) - {journal.path}:
         with suppress(ValueError, OSError):
-            other, wanted, marks = Journal(journal.quiz, path), set(), 0
-            for task in journal.quiz.tasks:
-                waiting, places = task.waiting, other.places(task.question)
-                for place in (p for entry in other.marks(task) for p in entry["answers"]):
-                    marks += 1
-                    # Another class can give the same few words, but hardly the same sentences.
-                    at = places.find(place)
-                    is_theirs = at is not None and (
-                        at == places.same_pupil(place) or len(task.texts[at].split()) > 3
-                    )
-                    if is_theirs and waiting[at]:
-                        wanted.add((task, at))
-            if len(wanted) > marks / 4:
-                found[path] = len(wanted)
+            other, tasks = Journal(journal.quiz, path), journal.quiz.tasks
+            if count := sum(t.waiting[list(said_last(other, t, "mark"))].sum() for t in tasks):
+                found[path] = int(count)
     return max(found.items(), key=lambda each: (each[1], each[0].stat().st_mtime), default=None)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from fsaes.classroom.files.disk import check_output, replacing
+from fsaes.classroom.files.disk import ANYONE, check_output, replacing
 from fsaes.classroom.files.sheet import plain
 from fsaes.classroom.reading.notation import Notation
 from fsaes.models import FewShotScorer
@@ -97,9 +97,9 @@ def unreadable(path: Path, error: Exception) -> ValueError:
     )
 
 
-def save_task_scorers(scorers: list[TaskScorer], path: Path) -> None:
+def save_task_scorers(scorers: list[TaskScorer], path: Path, mode: int = ANYONE) -> None:
     content = {"format": FORMAT, "version": VERSION, "tasks": [s.content() for s in scorers]}
-    with replacing(path) as draft:
+    with replacing(path, mode=mode) as draft:
         draft.write_text(json.dumps(content, indent=1), encoding="utf-8")
 
 

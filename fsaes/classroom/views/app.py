@@ -22,8 +22,9 @@ from fsaes.models.hub import MINILM
 
 EXCUSING = "To excuse a pupil, type EX in the file itself."
 HERE = Path(__file__).parent
-CHOICES = ["text", "score", "id", "sheet", "zeros", "encoding"]
-KEPT_IN_JOURNAL = ["scale", "reference", "key"]
+CHOICES = ["text", "score", "id", "sheet", "zeros", "encoding", "language"]
+KEPT_IN_JOURNAL = ["scale", "reference", "key", "earlier"]
+BOXES = {"fill": False, "pages": True, "scorer": False}  # of the export, as they start
 PARTS = [
     "top",
     "notices",
@@ -72,11 +73,11 @@ class MarkingApp(anywidget.AnyWidget):
         path = Path(typed).expanduser()
         if not set(self.options) & set(CHOICES):
             self.options = recent_files().get(opening.nearby(path), {}) | self.options
-        session = opening.open_session(path, self.options | self.settings)
+        session = opening.open_session(path, self.settings | self.options)
         self.options = {name: self.options[name] for name in CHOICES if name in self.options}
         remember(opening.nearby(path), self.options)  # the journal has the rest
         self.desk, self.earlier = Desk(session), marks_nearby(session.journal)
-        self.saving = {"name": opening.usual_name(session.quiz), "fill": False, "pages": True}
+        self.saving = {"name": opening.usual_name(session.quiz), **BOXES}
 
     def on_open(self, file: str) -> None:
         # What was given without a file is for the first one that is opened.
@@ -93,7 +94,7 @@ class MarkingApp(anywidget.AnyWidget):
         self.options |= {field: as_option(field, chosen.get(field)) for field in fields.split()}
         if (
             self.desk
-            and self.options["sheet"]
+            and self.options.get("sheet")
             and self.options["sheet"] != self.desk.session.quiz.sheet.tab
         ):
             self.options = {"sheet": self.options["sheet"]}  # another sheet has its own columns
@@ -101,8 +102,10 @@ class MarkingApp(anywidget.AnyWidget):
 
     def on_take(self, desk: Desk) -> None:
         if self.earlier:
-            desk.session.take_marks(self.earlier[0])
-            self._load()
+            try:
+                desk.session.take_marks(self.earlier[0])
+            finally:
+                self._load()
 
     def on_scale(self, desk: Desk, task: str, scale: str, everywhere: str = "") -> None:
         own, tasks = desk.tasks[int(task)], desk.session.quiz.tasks
@@ -154,11 +157,9 @@ class MarkingApp(anywidget.AnyWidget):
     def on_comment(self, desk: Desk, task: str, at: str, value: str) -> None:
         desk.session.comment(desk.tasks[int(task)], int(at), value)
 
-    def on_export(
-        self, desk: Desk, name: str, fill: str = "", pages: str = "", replace: str = ""
-    ) -> None:
-        """Write the whole quiz: its table, its report, its scorers and the pupils' pages."""
-        self.saving = {"name": name, "fill": bool(fill), "pages": bool(pages)}
+    def on_export(self, desk: Desk, name: str, replace: str = "", **ticked: str) -> None:
+        """Write the whole quiz: its table and its report, and what is ticked."""
+        self.saving = {"name": name} | {box: bool(ticked.get(box)) for box in BOXES}
         desk.session.refresh()
         if all(np.isnan(task.marks).all() for task in desk.session.quiz.tasks):
             raise ValueError("There is nothing to export yet. Mark some answers first.")

@@ -9,7 +9,13 @@ from fsaes.classroom.files.disk import check_output
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.stored.scorers import save_task_scorers
-from fsaes.classroom.views.pages import page_names, write_pupils_pages, write_report
+from fsaes.classroom.views.pages import (
+    is_pupils_page,
+    page_names,
+    pages_in,
+    write_pupils_pages,
+    write_report,
+)
 from fsaes.classroom.views.table import Output
 
 
@@ -43,16 +49,29 @@ class Export:
             if folder.is_file() or in_input or not folder.parent.is_dir():
                 error = ValueError(f"The pupils' pages cannot go into {folder}.")
                 raise advised(error, "Give --feedback a new folder, inside one that exists.")
+            for path in [*inputs, *self.paths[:-1]]:
+                if path.resolve().is_relative_to(folder.resolve()):
+                    error = ValueError(
+                        f"{path} is for you alone, so it cannot be among the pupils' pages."
+                    )
+                    raise advised(error, "Give --feedback a folder of its own.")
+
+    def check_pages(self, folder: Path, names: set[str]) -> None:
+        """The folder will hold this class's pages, and no other. Only ours are ever deleted."""
+        for page in pages_in(folder):
+            if page.name not in names and not is_pupils_page(page):
+                error = ValueError(
+                    f"{page} is no page of this class, and fsaes will not delete it."
+                )
+                raise advised(error, "Move it, or give --feedback another folder.")
+            check_output(page, "--feedback", [], [], self.overwrite)
 
     def write(self, session: Session) -> list[Path]:
         quiz = session.quiz
         self.check([quiz.sheet.path])
         check_sheet_output(quiz.sheet, self.out, self.overwrite)
-        if self.feedback and self.feedback.is_dir():
-            for name in page_names(quiz.pupils).values():
-                check_output(
-                    self.feedback / name, "--feedback", [], self.paths[:-1], self.overwrite
-                )
+        if self.feedback:
+            self.check_pages(self.feedback, set(page_names(quiz.pupils).values()))
 
         table, totals = Output(session), Totals.of(session)
         if self.fill:
@@ -65,7 +84,7 @@ class Export:
             write_report(session, totals, self.report)
         scorers = [each.fitted for each in map(session.assess, quiz.tasks) if each.fitted]
         if self.save and scorers:
-            save_task_scorers(scorers, self.save)
+            save_task_scorers(scorers, self.save, session.mode)
         if self.feedback:
             write_pupils_pages(session, totals, self.feedback)
         return [path for path in self.paths if scorers or path != self.save]

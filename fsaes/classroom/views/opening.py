@@ -11,11 +11,12 @@ from zipfile import ZipFile
 import numpy as np
 
 from fsaes.classroom.files.choices import NeedsChoice
-from fsaes.classroom.files.disk import replacing
+from fsaes.classroom.files.disk import OWNER, replacing
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.reading.notation import Notation
 from fsaes.classroom.reading.quiz import Quiz, Task
 from fsaes.classroom.views.export import Export
+from fsaes.classroom.views.pages import pages_in
 from fsaes.models.scale import Scale
 
 
@@ -26,7 +27,7 @@ def keep_upload(name: str, content: bytes) -> Path:
     while path.exists() and not (path.is_file() and path.read_bytes() == content):
         path = first.with_stem(f"{first.stem} ({next(copies)})")
     if not path.exists():
-        with replacing(path) as draft:
+        with replacing(path, mode=OWNER) as draft:
             draft.write_bytes(content)
     return path
 
@@ -80,13 +81,12 @@ def nearby(path: Path) -> str:
     return str(path.relative_to(here) if here in path.parents else path)
 
 
-def export_as(name: str, fill: bool, pages: bool, overwrite: bool) -> Export:
+def export_as(name: str, fill: bool, pages: bool, scorer: bool, overwrite: bool) -> Export:
     if not (out := Path(name.strip().strip('"')).expanduser()).stem.strip("."):
         raise ValueError("Type a name to save as, such as scored.xlsx.")
     feedback = out.with_name(f"{out.stem}_feedback") if pages else None
-    return Export(
-        out, out.with_suffix(".html"), out.with_suffix(".fsaes.json"), feedback, fill, overwrite
-    )
+    save = out.with_suffix(".fsaes.json") if scorer else None
+    return Export(out, out.with_suffix(".html"), save, feedback, fill, overwrite)
 
 
 def download(path: Path) -> tuple[str, bytes]:
@@ -94,6 +94,6 @@ def download(path: Path) -> tuple[str, bytes]:
     if path.is_file():
         return path.name, path.read_bytes()
     with ZipFile(content := BytesIO(), "w") as archive:
-        for page in sorted(path.glob("*.html")):
+        for page in pages_in(path):
             archive.write(page, page.name)
     return f"{path.name}.zip", content.getvalue()

@@ -20,6 +20,7 @@ from fsaes.evaluation.audit import LEAST_AGREEMENT
 
 MOST_BARS, LONGEST_NAME = 13, 60
 DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # no file on Windows
+SIGNATURE = '<meta name="generator" content="fsaes, a page for one pupil">'
 TEMPLATES = Environment(
     loader=PackageLoader("fsaes.classroom.views"),
     autoescape=True,
@@ -71,7 +72,11 @@ def scores_of(assessment: Assessment) -> list[dict[str, Any]]:
 
 
 TEMPLATES.globals.update(
-    summary=summary, distribution=distribution, counted=counted, bar=LEAST_AGREEMENT
+    summary=summary,
+    distribution=distribution,
+    counted=counted,
+    bar=LEAST_AGREEMENT,
+    signature=SIGNATURE,
 )
 TEMPLATES.filters.update(scores_of=scores_of, columns_used=Task.columns_used)
 
@@ -95,8 +100,8 @@ def sheets(session: Session, totals: Totals) -> dict[Pupil, dict[Task, dict[str,
     return {pupil: parts for pupil, parts in own.items() if parts}
 
 
-def write_page(path: Path, template: str, **content: Any) -> None:
-    with replacing(path) as draft:
+def write_page(path: Path, mode: int, template: str, **content: Any) -> None:
+    with replacing(path, mode=mode) as draft:
         draft.write_text(TEMPLATES.get_template(template).render(content), encoding="utf-8")
 
 
@@ -107,9 +112,8 @@ def write_report(session: Session, totals: Totals, path: Path) -> None:
         question: [[parts[task] for task in tasks] for parts in own.values() if tasks[0] in parts]
         for question, tasks in tasks_of.items()
     }
-    write_page(
-        path, "report.html", session=session, totals=totals, sheets=own, by_question=by_question
-    )
+    content = {"session": session, "totals": totals, "sheets": own, "by_question": by_question}
+    write_page(path, session.mode, "report.html", **content)
 
 
 def page_names(pupils: Iterable[Pupil]) -> dict[Pupil, str]:
@@ -126,13 +130,26 @@ def page_names(pupils: Iterable[Pupil]) -> dict[Pupil, str]:
     return names
 
 
+def pages_in(folder: Path) -> list[Path]:
+    return sorted(page for page in folder.glob("*.html") if not page.name.startswith("."))
+
+
+def is_pupils_page(page: Path) -> bool:
+    return page.is_file() and SIGNATURE.encode() in page.read_bytes()[:1000]
+
+
 def write_pupils_pages(session: Session, totals: Totals, folder: Path) -> None:
     """A page gets only its own pupil's parts, and no flag: a flag can name other pupils."""
-    folder.mkdir(exist_ok=True)
-    names = page_names(session.quiz.pupils)
-    for pupil, parts in sheets(session, totals).items():
+    folder.mkdir(session.mode | (session.mode & 0o444) >> 2, exist_ok=True)  # who reads may enter
+    names, everyone = page_names(session.quiz.pupils), sheets(session, totals)
+    kept = {names[pupil] for pupil in everyone}
+    for page in pages_in(folder):
+        if page.name not in kept and is_pupils_page(page):
+            page.unlink()
+    for pupil, parts in everyone.items():
         own = {task: part | {"reason": ""} for task, part in parts.items()}
         total = session.quiz.tasks[0].notation.score(totals.by_pupil.get(pupil, np.nan))
         if total and all(tops := [task.maximum for task in own]):
             total += f" out of {sum(filter(None, tops)):g}"
-        write_page(folder / names[pupil], "pupil.html", pupil=pupil, parts=own, total=total)
+        page = folder / names[pupil]
+        write_page(page, session.mode, "pupil.html", pupil=pupil, parts=own, total=total)

@@ -34,7 +34,7 @@ def heading(question: Question, title: str) -> str:
 
 
 def flags_to_repeat(session: Session, options: dict[str, Any]) -> list[str]:
-    flags = [f"--{name}" for name in options if options[name] is not None]
+    flags = [f"--{name}" for name in options if options[name] is not None and name != "earlier"]
     said = [f"Give fsaes score the same {' and '.join(flags)}."] if flags else []
     if "--zeros" not in flags and any(t.in_file.zeros_are_blank for t in session.quiz.tasks):
         said.append("Add --zeros unmarked to fsaes score, so that the other zeros are not learnt.")
@@ -103,10 +103,12 @@ def about_totals(totals: Totals) -> list[str]:
         in_words = len(totals.parts) > 1 and any(task.notation.words for task in totals.parts)
         return ["There is no total, since words cannot be added up."] * in_words
     closed = sum(task.question.is_closed for task in totals.parts)
-    said = f"A pupil's total adds up {len(totals.parts)} marks"
+    said = f"A pupil's total adds up their marks for {len(totals.parts)} parts"
     said += f", with those of {counted(closed, 'closed question')}." if closed else "."
     if blank := sum(np.isnan(total) for total in totals.by_pupil.values()):
         said += f" It is blank for {counted(blank, 'pupil')} with a part missing."
+    if unlike := [pupil.name for pupil in totals.unlike_the_files()]:
+        said += f" It is not the file's own total for {some(unlike)}: check which marks were read."
     return [said]
 
 

@@ -10,7 +10,7 @@ from fsaes.classroom.marking.assessment import SCORES, Assessment
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.quiz import Question, Task
-from fsaes.classroom.stored.journal import append, entry_for, journal_of
+from fsaes.classroom.stored.journal import append, journal_of
 
 
 class Output:
@@ -110,15 +110,13 @@ class Output:
 
     def write(self, path: Path, overwrite: bool) -> None:
         """Write the table, and note in its journal which marks are really scores."""
-        write_sheet(self.sheet, path, overwrite)
-        journal, places = journal_of(path), self.session.journal.places
-        if any(self.filled.values()) or journal.exists():
-            append(journal, [
-                entry_for(task, filled=True, answers=[
-                    places(task.question).of[at] | {"cell": cell} for at, cell in cells.items()
-                ])
-                for task, cells in self.filled.items()
-            ])  # fmt: skip
+        write_sheet(self.sheet, path, overwrite, self.session.mode)
+        own, lines = self.session.journal, []
+        for task, cells in self.filled.items():
+            answers = [own.places(task.question).of[at] | {"cell": cells[at]} for at in cells]
+            lines.append(own.line(task, filled=True, answers=answers))
+        if any(self.filled.values()) or journal_of(path).exists():
+            append(journal_of(path), lines, self.session.mode)
 
     def _put_assessment(self, assessment: Assessment, tag: str) -> None:
         task, notation = assessment.task, assessment.task.notation
