@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from time import perf_counter
 
+import numpy as np
 from lessons import use_one_core
 from recording import Row, command_line, run
 
@@ -27,7 +28,7 @@ def measure(scorer: str, writing: str) -> Iterator[Row]:
     make, seconds = getattr(fsaes, scorer), {}
     for turn, prompt in zip(["first", "next"], prompts, strict=True):
         pupils = table[table["prompt"] == prompt].sample(size, random_state=0, ignore_index=True)
-        spread_out = pupils["score"].sort_values().index[:: size // MARKS]
+        spread_out = pupils["score"].sort_values().index[np.linspace(0, size - 1, MARKS, dtype=int)]
         texts, marks = pupils["text"], pupils["score"].where(pupils.index.isin(spread_out))
         start = perf_counter()
         with warnings.catch_warnings(action="ignore"):
