@@ -21,7 +21,7 @@ from asap import load
 from recording import Row, command_line, run
 
 from fsaes import FewShotScorer
-from fsaes.classroom import MarkingApp
+from fsaes.classroom.views.window import Window
 from fsaes.models.encoders import get_encoder
 from fsaes.models.hub import MINILM
 
@@ -63,12 +63,12 @@ def app(folder: Path, corpus: str) -> Iterator[Row]:
     first_fit, clicks = process_time() - start, []
     with TemporaryDirectory() as scratch:
         pupils[["text"]].to_csv(file := Path(scratch, "class.csv"), index=False)
-        shown = MarkingApp(file, scale=np.unique(pupils["score"]))
+        shown = Window(file, scale=np.unique(pupils["score"]))
         for _ in range(2 * MARKS):
             start = process_time()
             at = shown.desk.current
             click = {"do": "mark", "at": at, "task0": f"{pupils['score'][at]:g}"}
-            shown.receive(shown, click, [])
+            shown.receive(click)
             clicks.append(process_time() - start)
     later = clicks[MARKS // 2 :]  # from here on, each also works out the agreement
     yield {"first_fit": first_fit, "median_mark": np.median(later), "slowest_mark": max(later)}

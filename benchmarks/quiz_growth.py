@@ -22,7 +22,7 @@ def measure(folder: Path, questions: int, pupils: int) -> Iterator[Row]:
         own = answers.sample(pupils, random_state=number, ignore_index=True)
         columns[f"Q{number}"] = own["text"] + f" ({number})"  # so that none is read only once
         columns[f"Q{number} mark"] = own["score"].where(own.index < MARKS)
-    yield cost_of(pd.DataFrame(columns), "--feedback=pages")
+    yield cost_of(pd.DataFrame(columns), "--feedback=pages", "--scale=0:3")
 
 
 if __name__ == "__main__":

@@ -140,6 +140,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pupil's emoji, on a console without it
     try:
+        if function == "score_file" and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+            options["ask"] = input
         print(getattr(import_module(f"fsaes.{module}"), function)(**options))
     except ModuleNotFoundError as error:
         if str(error.name).partition(".")[0] not in FOR_INSTRUCTORS:
@@ -149,6 +151,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         print(f"fsaes: {error}", *getattr(error, "__notes__", []), file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, EOFError):
         return 130
     return 0

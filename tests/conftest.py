@@ -30,6 +30,7 @@ def pytest_configure(config):
             os.environ["FSAES_DATA"] = str(cache_folder())
         empty = TemporaryDirectory(ignore_cleanup_errors=True)
         os.environ["FSAES_CACHE"] = empty.name
+        os.environ["FSAES_STATE"] = empty.name
         config.add_cleanup(empty.cleanup)
     if getattr(config.option, "numprocesses", None):
         if config.getoption("--record-lessons"):

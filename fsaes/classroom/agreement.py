@@ -25,8 +25,8 @@ UNFORESEEN = 0.15  # the spread of QWK that no simulation shows, at a QWK of 0
 MISSED_CHANGES, LENGTH_LUCK = 0.3, 2.6  # each is divided by the number of marks
 
 TOO_FEW = (
-    f"With fewer than {ENOUGH_MARKS} different marked answers there is no telling how many scores "
-    "are wrong. Mark more before you rely on them."
+    f"With fewer than {ENOUGH_MARKS} different answers marked blind, there is no telling how many "
+    "scores are wrong. Mark more picks before you rely on them."
 )
 
 

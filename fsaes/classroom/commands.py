@@ -1,6 +1,6 @@
 """What `fsaes pick` and `fsaes score` do. Each returns its summary, and never changes its input."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,18 +9,18 @@ import numpy as np
 from openpyxl.utils import get_column_letter
 
 from fsaes.classroom.files import check_sheet_output
-from fsaes.classroom.files.choices import NeedsChoice, advised
+from fsaes.classroom.files.choices import NeedsChoice, advised, without_flags
 from fsaes.classroom.files.disk import check_output
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.columns import Column
-from fsaes.classroom.reading.marks import read_marks
 from fsaes.classroom.reading.naming import only_task
 from fsaes.classroom.reading.notation import Notation, TypedScale
 from fsaes.classroom.reading.quiz import Marking, Task, some
 from fsaes.classroom.reading.sheets import read_quiz
+from fsaes.classroom.stored.fills import Fills
 from fsaes.classroom.stored.journal import Journal
-from fsaes.classroom.stored.replay import filled_cells
+from fsaes.classroom.stored.replay import marks_in_file
 from fsaes.classroom.views import summary
 from fsaes.classroom.views.export import Export
 from fsaes.classroom.views.table import Output
@@ -56,7 +56,7 @@ def read_class(
     found = only_task(quiz)
     markbook: dict[Task, Marking] = {}
     task = replace(found, notes=[*quiz.notes, *found.notes], markbook=markbook)
-    markbook[task] = read_marks(task, notation, zeros, filled_cells(Journal(quiz), found))
+    markbook[task] = marks_in_file(Fills(Journal(quiz)), found, notation, zeros)
     return task
 
 
@@ -124,13 +124,15 @@ def score_file(
     language: str | None = None,
     overwrite: bool = False,
     progress: bool = False,
+    ask: Callable[[str], str] | None = None,
     **reading: Any,
 ) -> str:
     """Learn each open question from its marks, or load a `model`, and write the table back.
 
     It gains `fsaes_` columns, or with `fill` only its blank marks change. `report` names an HTML
-    page, `save` a file for the scorers, and `feedback` a folder for a page for each pupil. The
-    other arguments are those of `Session`.
+    page, `save` a file for the scorers, and `feedback` a folder for a page for each pupil.
+    `ask`, such as `input`, is asked for any scale that would else be guessed. The other arguments
+    are those of `Session`.
     """
     settings = [scale, encoder, language, reading.get("reference"), reading.get("key")]
     if model is not None and any(setting is not None for setting in settings):
@@ -149,6 +151,9 @@ def score_file(
     check_sheet_output(session.quiz.sheet, export.out, overwrite)
     refuse_if_all_unread(session)
     refuse_if_nothing_is_learnt(session, needs_scores=fill or save is not None)
+    if ask and model is None:
+        for task in session.on_guessed_scales():
+            ask_for_scale(session, task, ask)
 
     written = export.write(session)
     paragraphs = [*summary.of_scores(session), f"Wrote {', '.join(map(str, written))}."]
@@ -157,6 +162,17 @@ def score_file(
     if save is not None:
         paragraphs.append(f"{save} holds the pupils' text. Keep it as you would keep their papers.")
     return summary.printable(paragraphs)
+
+
+def ask_for_scale(session: Session, task: Task, ask: Callable[[str], str]) -> None:
+    """The answer is kept in the journal, as one in the app is. No answer leaves the guess."""
+    question = f"Which marks can you give for {task.title!r}? Worst first, as 0,1,2,3 or 1:5:0.5: "
+    problem = ""
+    while typed := ask(problem + question).strip():
+        try:
+            return session.set_scale(task, typed)
+        except ValueError as error:
+            problem = f"{without_flags(error)}\n"
 
 
 def refuse_if_all_unread(session: Session) -> None:

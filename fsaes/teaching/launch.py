@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell
 
 COLAB_BRANCH = "colab"  # Colab opens only what is in a repository. The workflow pushes this one
 # Colab has its own Jupyter, and its widgets stop working if ipywidgets 7 is replaced.
-COLABS_OWN = ("ipywidgets", "jupyterlab", "voila")
+COLABS_OWN = ("ipywidgets", "jupyterlab", "tornado")
 
 
 def github_name(address: str) -> str:

@@ -295,8 +295,9 @@ for in_a_row in [1, 2, 3]:
 # %% [markdown]
 # ## 3. Handing the scores back
 #
-# A platform imports the file that it exported, with only the marks changed. So we fill the cells
-# that wait for a mark, and touch nothing else: not a 0, and not a teacher's `EX`.
+# Moodle takes its grading worksheet back, if only the marks have changed. Most other platforms
+# cannot import their own quiz exports, so a teacher copies the marks from the filled file. Either
+# way we fill the cells that wait for a mark, and touch nothing else: not a 0, and not an `EX`.
 #
 # ### Exercise 3: fill the blanks (easy, 5 minutes)
 #
@@ -474,7 +475,7 @@ MarkingApp()
 # <details><summary>3. You fill a file, and score it again. What could go wrong?</summary>
 #
 # The filled cells look like marks. The scorer would learn from its own scores, agree with itself,
-# and report a high figure. So `fsaes` notes them in a journal beside the file, and skips them.
+# and report a high figure. So `fsaes` notes which cells it filled, and skips them.
 # </details>
 #
 # ## Challenge

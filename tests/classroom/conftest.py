@@ -14,6 +14,11 @@ def table(answers):
     return answers.assign(score=marks)
 
 
+@pytest.fixture(autouse=True)
+def own_record_of_fills(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("FSAES_STATE", str(tmp_path_factory.mktemp("state")))
+
+
 @pytest.fixture
 def fsaes(tmp_path, monkeypatch, capsys):
     """Run the command on a table saved as class.csv. Return its status and all that it printed."""

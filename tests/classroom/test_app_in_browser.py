@@ -5,7 +5,6 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.request import urlopen
 from zipfile import ZipFile
 
 import nbformat
@@ -60,7 +59,9 @@ def served(*arguments):
             address = re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0]
             with open_page(address) as page:
                 expect(page.locator(".fsaes-app")).to_be_visible()
-                yield Teacher(page), address
+                teacher = Teacher(page)
+                teacher.wait()
+                yield teacher, server
         finally:
             server.terminate()
 
@@ -78,9 +79,8 @@ def test_a_whole_quiz_from_the_picks_to_the_pupils_pages(quiz):
     table.to_csv("quiz.csv", index=False)
     truth = dict(zip(table["Q1"].str.strip(), quiz["Q1 mark"], strict=True))
 
-    with served("quiz.csv") as (teacher, address):
+    with served("quiz.csv") as (teacher, _):
         app, page = teacher.app, teacher.page
-        assert "/login" in urlopen(address.partition("?")[0]).url
         assert "Pupil" not in app.inner_text()
         app.get_by_role("button", name=truth[teacher.answer()], exact=True).dblclick(delay=200)
         teacher.wait()
@@ -197,6 +197,47 @@ def test_choices_uploads_conflicts_and_a_second_file(quiz, tmp_path):
         teacher.sees("0 of 30 marked")
 
 
+def test_two_tabs_a_reload_and_a_server_that_stops(begun):
+    begun.loc[20, ["Name", "Q1"]] = "Zoë", "It is wet. " * 70
+    begun.loc[21, "Q1"] = "Zoe told me that it leaks."
+    begun.to_csv("quiz.csv", index=False)
+    with served("quiz.csv", "--scale", "Q1=0:3") as (first, server):
+        app, page = first.app, first.page
+        first.click("Check every score")
+        app.get_by_label("Search").fill("zoe")
+        first.wait()
+        assert app.locator(".pupil b").all_inner_texts() == ["Zoë", "Pupil 21"]
+        assert app.locator(".fsaes-answer").evaluate("box => box.scrollHeight == box.clientHeight")
+
+        second = Teacher(page.context.browser.new_page())
+        second.page.goto(page.url)
+        expect(second.app.locator(".sheet h3")).to_have_text("Zoë")
+        first.click("0")
+        expect(second.app.locator(".accept")).to_have_text("Accept 0")
+        second.press("Enter")
+        assert marks_in("quiz.csv")[0][20] == 0
+
+        app.get_by_text("Change the scale or the columns").click()
+        first.enter("Scale", "0:3:0.5")
+        expect(second.app.locator(".mark")).to_have_count(7)
+        app.get_by_label("Comment").fill("Half a thou")
+        page.reload()
+        expect(app.get_by_label("Comment")).to_have_value("Half a thou")
+        expect(app.locator(".mark")).to_have_count(7)
+        first.press("3")
+        assert list(Session("quiz.csv").quiz.tasks[0].comments.values()) == ["Half a thou"]
+
+        marked = np.isfinite(marks_in("quiz.csv")[0]).sum()
+        first.click(re.compile("^Q2"))
+        first.press("Control+z")
+        assert np.isfinite(marks_in("quiz.csv")[0]).sum() == marked - 1
+
+        server.terminate()
+        first.sees("fsaes mark has stopped")
+        first.press("3")
+        first.sees("Not saved")
+
+
 def test_in_jupyterlab_keys_mark_and_one_cell_brings_the_app_back(quiz, tmp_path):
     quiz[["Name", "Q1"]].to_csv("quiz.csv", index=False)
     cell = nbformat.v4.new_code_cell("from fsaes.classroom import MarkingApp\nMarkingApp()")
@@ -228,7 +269,7 @@ def test_the_report_fits_a_phone_and_prints_whole_answers(begun):
     begun.loc[20, "Q1"] = "wet" * 200
     begun.loc[21, "Essay"] = begun["Essay"][21] * 9 + " Zanzibar."
     begun.to_csv("quiz.csv", index=False)
-    score_file("quiz.csv", "out.csv", report="r.html", feedback="pages")
+    score_file("quiz.csv", "out.csv", report="r.html", feedback="pages", scale="0:5")
     with open_page(Path("pages/Pupil 20.html").resolve().as_uri()) as page:
         page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -70,7 +70,7 @@ def test_pick_writes_a_sheet_and_the_unreadable_are_never_scored(folder, answers
     (folder / "talk.pages").write_bytes(b"PK")
     (folder / "torn.docx").write_bytes(b"PK\x03")
     (folder / "zero.txt").touch()
-    assert "scan.pdf (it is a scan" in " ".join(pick_file(folder, 5).split())
+    assert "scan (it is a scan" in " ".join(pick_file(folder, 5).split())
 
     sheet = pd.read_csv("work_to_mark.csv", dtype=str, na_filter=False)
     sheet.loc[:9, "score"] = answers["score"].head(10).astype(str)

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from fsaes import FewShotScorer, pick
-from fsaes.classroom import MarkingApp, Session, load_scorer, score_file
+from fsaes.classroom import Session, load_scorer, score_file
+from fsaes.classroom.views.window import Window
 
 GLASS = "Water vapour in the air is cooled and condenses."
 PLANTS = ["Keep the light the same.", "Use more plants and measure them."]
@@ -79,9 +80,9 @@ def test_the_app_keeps_a_model_answer_and_marks_what_an_answer_lacks(quiz):
     quiz[["Name", "Q1"]].assign(Q1=["It leaks <b>out</b>.", *quiz["Q1"][1:]]).to_csv(
         "class.csv", index=False
     )
-    MarkingApp("class.csv", scale="0:3", reference=f"<i>{GLASS}")
-    app = MarkingApp("class.csv")
+    Window("class.csv", scale="0:3", reference=f"<i>{GLASS}")
+    app = Window("class.csv")
     app.desk.current = 0
-    app.receive(app, {"do": "undo"}, [])
+    app.receive({"do": "undo"})
     assert "<mark>condenses</mark>" in app.parts["answer"] and "<i>" not in app.parts["answer"]
     assert list(Session("class.csv").references.values()) == [[f"<i>{GLASS}"]]

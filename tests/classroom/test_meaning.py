@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from fsaes import FewShotScorer
-from fsaes.classroom import MarkingApp, load_scorer, read_class
+from fsaes.classroom import load_scorer, read_class
+from fsaes.classroom.views.window import Window
 from fsaes.models.fewshot.numbers import numbers_in
 
 
@@ -106,7 +107,7 @@ def test_a_scale_runs_from_worst_to_best_as_given_and_as_saved(fsaes, one_is_bes
 def test_marks_that_contradict_the_scale_are_pointed_out_in_every_view(fsaes, one_is_best, scale):
     one_is_best["score"] = one_is_best["score"].map(dict(enumerate(scale.split(","), start=1)))
     said = fsaes(f"score class.csv --out out.csv --scale {scale} --report r.html", one_is_best)[1]
-    app = MarkingApp("class.csv", scale=scale)
+    app = Window("class.csv", scale=scale)
     for view in [said, Path("r.html").read_text(encoding="utf-8"), app.parts["foot"]]:
         assert "Fuller answers get worse marks" in view
     assert output()["fsaes_score"][29] == ""

@@ -32,7 +32,7 @@ def test_a_private_file_stays_private(fsaes, table):
 def test_of_two_runs_to_one_name_the_slower_is_refused(fsaes, table, monkeypatch):
     def overtaken(sheet, draft, write=delimited.write):
         monkeypatch.setattr(delimited, "write", write)
-        score_file("class.csv", "out.csv", fill=True)
+        score_file("class.csv", "out.csv", fill=True, scale="0:3")
         write(sheet, draft)
 
     monkeypatch.setattr(delimited, "write", overtaken)

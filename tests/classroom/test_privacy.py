@@ -10,8 +10,9 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from fsaes.classroom import MarkingApp, NeedsChoice, Session, pick_file, score_file
+from fsaes.classroom import NeedsChoice, Session, pick_file, score_file
 from fsaes.classroom.views.opening import download
+from fsaes.classroom.views.window import Window
 
 JOURNAL = Path("quiz.csv.marks.jsonl")
 
@@ -99,12 +100,12 @@ def test_an_older_journal_that_cannot_be_tied_is_asked_about_once(quiz, answer, 
     save(quiz, "Q2")
     with pytest.raises(NeedsChoice, match="--earlier use"):
         opened()
-    app = MarkingApp("quiz.csv")
+    app = Window("quiz.csv")
     assert "They are for another class" in app.parts["notices"] and app.desk is None
-    app.receive(app, {"do": "choose", "fields": "earlier", "earlier": answer}, [])
+    app.receive({"do": "choose", "fields": "earlier", "earlier": answer})
     assert app.desk and taken_over() == expected and JOURNAL.read_bytes().startswith(kept)
     save(quiz, "Essay")  # the answer was for that file alone
-    assert MarkingApp("quiz.csv").desk is None
+    assert Window("quiz.csv").desk is None
 
 
 def test_bringing_marks_back_fills_only_the_gaps(quiz):
@@ -118,9 +119,9 @@ def test_bringing_marks_back_fills_only_the_gaps(quiz):
     session.set_scale(task, "0:3")
     session.mark(task, 0, 1)
     session.comment(task, 0, "Better.")
-    app = MarkingApp("quiz.csv")
+    app = Window("quiz.csv")
     assert "You gave 2 marks" in app.parts["notices"]
-    app.receive(app, {"do": "take"}, [])
+    app.receive({"do": "take"})
     assert taken_over() == [list("0123"), ALL[1], [1, 2], {0: "Better."}]
     assert "not brought back: 1 mark" in app.parts["notices"]
 
@@ -129,7 +130,7 @@ def test_the_folder_holds_exactly_this_classs_pages(quiz):
     def export(pupils, **options):
         save(pupils, marks=12)
         Path("out.csv").unlink(missing_ok=True)
-        score_file("quiz.csv", "out.csv", feedback="pages", **options)
+        score_file("quiz.csv", "out.csv", feedback="pages", scale="0:3", **options)
         return sorted(ZipFile(BytesIO(download(Path("pages"))[1])).namelist())
 
     export(quiz)
@@ -172,7 +173,7 @@ def test_nothing_is_more_open_than_the_input(quiz, mode):
 
 def test_handing_back_writes_a_scorer_only_if_asked(quiz):
     save(quiz, marks=12)
-    app = MarkingApp("quiz.csv", scale="0:3")
+    app = Window("quiz.csv", scale="0:3")
     for form, expected in [({}, 0), ({"scorer": "on", "replace": "on"}, 1)]:
-        app.receive(app, {"do": "export", "name": "out.csv", **form}, [])
+        app.receive({"do": "export", "name": "out.csv", **form})
         assert Path("out.html").exists() and len(list(Path().glob("out*.json"))) == expected

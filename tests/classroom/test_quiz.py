@@ -120,11 +120,11 @@ def test_scoring_a_second_question_keeps_the_first(fsaes, begun):
 
 def test_fill_takes_each_questions_own_column_and_never_the_total(fsaes, begun):
     begun["Score"] = [str(n % 11) for n in range(30)]
-    fsaes("score class.csv --out out.csv --fill", begun)
+    fsaes("score class.csv --out out.csv --fill --scale 0:5", begun)
     out = output()
     assert list(out.columns) == list(begun.columns) and out["Score"].equals(begun["Score"])
     for title in TITLES:
-        assert numbers(out[f"{title} mark"]) == alone(begun, title)
+        assert numbers(out[f"{title} mark"]) == alone(begun, title, scale=range(6))
 
 
 @pytest.mark.parametrize(
@@ -218,11 +218,11 @@ def test_an_excused_pupil_is_never_picked(fsaes, quiz):
 
 def test_filled_scores_are_never_learnt_from(fsaes, begun):
     table = begun[["Name", "Q1", "Q1 mark"]]
-    first = fsaes("score class.csv --out out.xlsx --fill", table)[1]
+    first = fsaes("score class.csv --out out.xlsx --fill --scale 0:3", table)[1]
     figure = first[first.index("Expect to") : first.index("Length alone")]
     score_file("out.xlsx", "second.csv")
     for name in ["out.xlsx", "second.csv"]:
-        again = " ".join(score_file(name, "third.csv", overwrite=True).split())
+        again = " ".join(score_file(name, "third.csv", overwrite=True, scale="0:3").split())
         assert "from your 12 marks" in again and figure in again
 
     corrected = output("second.csv")
@@ -271,10 +271,10 @@ def test_a_row_for_each_option_of_a_closed_question(fsaes, begun):
     options = pd.DataFrame({"student": begun["Name"].repeat(3), "question": "Gas?", "score": "1"})
     options["answer"] = ["Ice", "Steam", "Rain"] * 30
     table = pd.concat([rows, options]).rename(columns={"question": "Q Text"})
-    said = fsaes("score class.csv --out out.csv --feedback pages", table)[1]
+    said = fsaes("score class.csv --out out.csv --feedback pages --scale 0:3", table)[1]
     assert "closed questions: 'Gas?'" in said and len(list(Path("pages").iterdir())) == 30
     assert numbers(output()["fsaes_total"][:60:2]) == list(
-        np.add(alone(begun, "Q1"), alone(begun, "Q2")) + 1
+        np.add(alone(begun, "Q1", scale=range(4)), alone(begun, "Q2", scale=range(4))) + 1
     )
 
 

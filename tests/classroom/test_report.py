@@ -36,7 +36,7 @@ def test_the_report_shows_what_the_table_holds(fsaes, table):
 def test_pupils_text_stays_text_and_nothing_is_loaded(fsaes, table):
     table.loc[[3, 60], "text"] = ATTACK
     table.loc[3, "id"], table.loc[61, "score"] = ATTACK, ATTACK
-    fsaes("score class.csv --out out.csv --report r.html --feedback pages", table)
+    fsaes("score class.csv --out out.csv --report r.html --feedback pages --scale 0:3", table)
     assert ATTACK in page().get_text()
     for name in ["r.html", *Path("pages").iterdir()]:
         assert not page(name)(["script", "img", "link", "iframe"])
@@ -78,7 +78,7 @@ def test_a_pupils_page_has_their_own_work_and_nobody_elses(fsaes, essays):
     pupils["id"] = ["../Ann", "ann", "CON", *(f"Pupil {n:02}" for n in range(17))]
     pupils.loc[0, "feedback"] = "Give an example."
     pupils.loc[19, "text"] = pupils["text"][5]
-    fsaes("score class.csv --out out.csv --feedback pages", pupils)
+    fsaes("score class.csv --out out.csv --feedback pages --scale 0:5", pupils)
     assert "shares sentences with Pupil 02" in pd.read_csv("out.csv")["fsaes_review"][19]
     names = ["Ann", "ann (2)", "CON page", *pupils["id"][3:]]
     assert {file.stem for file in Path("pages").iterdir()} == set(names)
@@ -88,4 +88,5 @@ def test_a_pupils_page_has_their_own_work_and_nobody_elses(fsaes, essays):
         assert texts(".note", own) == ["Give an example."] * (at == 0)
         assert ("(provisional)" in own.get_text()) == (at >= 12)
         assert own.main.get_text().count("Pupil ") == (at > 2) and "shares" not in own.get_text()
-    assert fsaes("score class.csv --out again.csv --feedback pages", pupils)[0] == 1
+    again = fsaes("score class.csv --out again.csv --feedback pages --scale 0:5", pupils)
+    assert again[0] == 1 and "--overwrite" in again[1]

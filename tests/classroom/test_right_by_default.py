@@ -12,7 +12,8 @@ import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from fsaes.classroom import MarkingApp, Session, read_class
+from fsaes.classroom import Session, read_class
+from fsaes.classroom.views.window import Window
 from fsaes.evaluation.stress import foreign_essays, sentences
 
 SCORE = "score class.csv --out out.csv"
@@ -67,8 +68,8 @@ def test_answers_in_another_language_stop_the_run(fsaes):
     table = pd.DataFrame({"text": pd.Series(german), "score": pd.Series([0, 1, 2])})
     status, said = fsaes(SCORE, table)
     assert status == 1 and "language 'de'" in said and "--language" in said
-    app = MarkingApp("class.csv")
-    app.receive(app, {"do": "choose", "fields": "language", "language": "de"}, [])
+    app = Window("class.csv")
+    app.receive({"do": "choose", "fields": "language", "language": "de"})
     assert app.desk.session.settings["language"] == "de"
     assert fsaes(f"{SCORE} --language de", table)[0] == 0
     chinese = table.assign(text=[f"水蒸气遇冷凝结{'了' * n}" for n in range(len(table))])

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from fsaes import FewShotScorer, pick
-from fsaes.classroom import MarkingApp, Session, load_scorer, score_file
+from fsaes.classroom import Session, load_scorer, score_file
 from fsaes.classroom.views.opening import keep_upload
+from fsaes.classroom.views.window import Window
 from fsaes.models.scale import Scale
 
 STORED = Path(__file__).parent / "stored"
@@ -41,7 +42,7 @@ def give(marks, file="class.csv", together=None):
 
 def test_marking_equals_pick_and_fit_and_survives_a_restart(pupils):
     for options, n in [({"scale": "0:3"}, 7), ({}, 5)]:
-        app = MarkingApp("class.csv", **options)
+        app = Window("class.csv", **options)
         for _ in range(n):
             app.desk.give({app.desk.active(): pupils["score"][app.desk.current]})
     marks = pupils["score"].where(pupils.index.isin(pick(pupils["text"], 12)))
@@ -114,7 +115,7 @@ def test_a_line_cut_off_by_a_crash_costs_no_other_mark(pupils):
 
 
 def test_an_export_has_the_marks_of_a_second_window(pupils):
-    first = MarkingApp("class.csv", scale="0:3")
+    first = Window("class.csv", scale="0:3")
     give({0: 1, 1: 2})
     export(first)
     assert pd.read_csv("class_scored.csv")["score"][:2].tolist() == [1, 2]
@@ -180,7 +181,7 @@ def test_marks_on_empty_and_unreadable_answers_count_everywhere(pupils):
     said = score_file("class.csv", "out.csv", report="r.html")
     report, out = Path("r.html").read_text(encoding="utf-8"), pd.read_csv("out.csv")
     assert "from your 16 marks" in said and "from your 16 marks" in report
-    assert "a scan" not in said + report and "16 of 16" in MarkingApp("class.csv").parts["steps"]
+    assert "a scan" not in said + report and "16 of 16" in Window("class.csv").parts["steps"]
     assert out["fsaes_score"][5:7].tolist() == [1, 3] and out["fsaes_review"][5:7].isna().all()
 
 
@@ -199,7 +200,7 @@ def test_a_comment_is_offered_for_similar_answers_and_counts_once_confirmed(pupi
 
 def test_traits_keep_their_marks_apart(pupils):
     pupils[["id", "text"]].assign(Ideas="", Style="").to_csv("class.csv", index=False)
-    app = MarkingApp("class.csv", score=["Ideas", "Style"], scale="0:3")
+    app = Window("class.csv", score=["Ideas", "Style"], scale="0:3")
     first = app.desk.current
     app.on_mark(app.desk, first, task0="3")
     assert app.desk.current == first
@@ -211,7 +212,7 @@ def test_traits_keep_their_marks_apart(pupils):
 def test_one_questions_export_does_not_take_anothers_name(begun):
     begun.to_csv("quiz.csv", index=False)
     for title in ["Q1", "Q2"]:
-        export(MarkingApp("quiz.csv", text=title, scale="0:3"), replace="on")
+        export(Window("quiz.csv", text=title, scale="0:3"), replace="on")
     assert [len(list(Path().glob(f"*_scored{end}"))) for end in [".csv", ".html"]] == [2, 2]
 
 
@@ -223,5 +224,5 @@ def test_an_upload_never_replaces_another_file(pupils):
 
 @pytest.mark.parametrize("options", [{"text": "essay"}, {"scale": "1:5:3"}, {"id": "who"}])
 def test_the_app_never_names_a_flag(pupils, options):
-    notices = MarkingApp("class.csv", **options).parts["notices"]
+    notices = Window("class.csv", **options).parts["notices"]
     assert "Go on" in notices and "--" not in notices

@@ -44,7 +44,7 @@ def test_a_workbook_keeps_its_tabs_formulas_and_formats(book):
 def test_fill_puts_numbers_in_the_blank_marks_and_spares_a_formula(book):
     book["8B"]["C35"] = "=1+1"  # saved without its result, as some programs do
     book.save("class.xlsx")
-    said = score_file("class.xlsx", "out.xlsx", fill=True)
+    said = score_file("class.xlsx", "out.xlsx", fill=True, scale="0:3")
     tab = openpyxl.load_workbook("out.xlsx")["8B"]
     assert tab.max_column == 4 and tab["C35"].value == "=1+1" and "('=1+1')" in said
     assert {cell.value for cell in tab["C"][1:]} == {0, 1, 2, 3, "=1+1"}
@@ -153,7 +153,7 @@ def test_formulas_and_their_results_survive_any_number_of_runs(book, table):
     formula = r'<c r="(\w)(\d+)">(<f>[^<]*</f>)<v ?/?>(?:</v>)?</c>'
     rewritten("0.xlsx", lambda xml: re.sub(formula, with_result, xml))
     for run in range(3):
-        score_file(f"{run}.xlsx", f"{run + 1}.xlsx", fill=run == 2)
+        score_file(f"{run}.xlsx", f"{run + 1}.xlsx", fill=run == 2, scale="0:3")
     assert read_class("3.xlsx").texts == table["text"][:40].tolist()
     tab = openpyxl.load_workbook("3.xlsx")["8B"]
     assert (tab["B41"].value, tab["D41"].value, tab["E1"].value) == (

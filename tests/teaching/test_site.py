@@ -41,7 +41,9 @@ def test_another_kind_of_address_is_refused(address):
 
 def test_the_colab_cell_leaves_its_jupyter_alone():
     _, libraries, package = install_cell(ADDRESS).splitlines()
-    assert '"wordfreq' in libraries and not re.search("ipywidgets|jupyterlab|voila|nbgr", libraries)
+    assert '"wordfreq' in libraries and not re.search(
+        "ipywidgets|jupyterlab|tornado|nbgr", libraries
+    )
     assert package.endswith(f'--no-deps "fsaes @ git+{ADDRESS}"')
 
 

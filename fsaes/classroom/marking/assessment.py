@@ -1,5 +1,6 @@
 """All that is worked out for a task. The output, the summary, the pages and the app show this."""
 
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from fsaes.classroom.marking.review import doubts, review_reasons
 from fsaes.classroom.reading.quiz import Task, some
 from fsaes.classroom.stored.scorers import TaskScorer
 from fsaes.models.fewshot.known import SAME_NUMBER
-from fsaes.models.fewshot.scorer import EQUAL_MARKS
+from fsaes.models.fewshot.scorer import EQUAL_MARKS, FewShotScorer
 from fsaes.models.scale import Scale
 
 NEAREST = 3
@@ -29,6 +30,20 @@ class MarkedAnswer(NamedTuple):
     name: str
     text: str
     mark: float
+
+
+def expected_agreement(
+    task: Task, scorer: FewShotScorer, machine: pd.DataFrame, is_saved: bool
+) -> Agreement | None:
+    """Only marks given blind count: whoever accepts a score agrees with it, right or not."""
+    if is_saved or not task.sighted:
+        return Agreement.expected(scorer, machine[task.waiting])
+    blind = np.where(np.isin(range(len(machine)), list(task.sighted)), np.nan, task.marks)
+    if pd.Series(blind)[task.question.written].nunique() < 2:
+        return None
+    scorer = copy(scorer).remark(blind)
+    rest = task.waiting if task.waiting.any() else np.isnan(blind)
+    return Agreement.expected(scorer, scorer.explain()[rest])
 
 
 @dataclass
@@ -85,7 +100,7 @@ class Assessment:
         return cls(
             task, machine, review_reasons(task, machine, flags, screened), "", fitted, is_saved,
             scale, list(marked.values()), nearest,
-            Agreement.expected(scorer, machine[task.waiting]), is_backwards,
+            expected_agreement(task, scorer, machine, is_saved), is_backwards,
         )  # fmt: skip
 
     def final(self, name: str = "score") -> NDArray:

@@ -18,13 +18,13 @@ from fsaes.classroom.marking.review import screened
 from fsaes.classroom.marking.saved import with_saved_scorers
 from fsaes.classroom.reading.key import read_key
 from fsaes.classroom.reading.language import check_written_in
-from fsaes.classroom.reading.marks import read_marks
 from fsaes.classroom.reading.naming import references_by_question, reworded, scales_by_task
 from fsaes.classroom.reading.notation import Notation, TypedScale
 from fsaes.classroom.reading.quiz import FileMarks, Marking, Question, Task, counted
 from fsaes.classroom.reading.sheets import read_quiz
+from fsaes.classroom.stored.fills import Fills
 from fsaes.classroom.stored.journal import Journal
-from fsaes.classroom.stored.replay import filled_cells, located, replayed, said_last
+from fsaes.classroom.stored.replay import from_scorer, located, marks_in_file, replayed, said_last
 from fsaes.classroom.stored.scorers import TaskScorer, load_task_scorers
 from fsaes.models import FewShotScorer
 from fsaes.models.encoders import get_encoder
@@ -81,6 +81,7 @@ class Session:
         self.quiz, self.saved = with_saved_scorers(reworded(quiz, rows), saved)
         check_written_in(language, [text for each in self.quiz.questions for text in each.texts])
         self.zeros, self.journal = zeros, Journal(self.quiz)
+        self.fills = Fills(self.journal)
         self.mode = mode_of(Path(file)) & mode_of(Path(model or file))  # the most for any output
         self._settle_earlier_lines(earlier)
         self.settings: dict[str, Any] = {
@@ -152,8 +153,13 @@ class Session:
         answers = ModelAnswers(self.references[question], question.wording, encoder)
         return answers.lacking(question.texts[at], encoder)
 
-    def mark(self, task: Task, at: int, value: float, together: bool | None = None) -> None:
-        """Mark an answer, and its unmarked copies. With `together`, all of its copies or none."""
+    def mark(
+        self, task: Task, at: int, value: float, together: bool | None = None, sighted: bool = False
+    ) -> None:
+        """Mark an answer, and its unmarked copies. With `together`, all of its copies or none.
+
+        A mark is `sighted` if the teacher saw the score first. It then says nothing of agreement.
+        """
         if task.error:
             raise task.error
         if task.notation.scale is None and not task.maximum:
@@ -172,14 +178,14 @@ class Session:
         places, cells = self.journal.places(task.question).of, task.cells(task.score_column)
         answers = [places[each] | {"was": cells[each]} for each in [at, *copies]]
         mark = replace(task.notation, decimal=".").score(value)
-        self.journal.add(task, mark=mark, answers=answers)
+        self.journal.add(task, mark=mark, answers=answers, sighted=sighted)
         self._replay(task)
 
-    def latest(self, question: Question) -> tuple[Task, dict[str, Any], int] | None:
+    def latest(self, question: Question | None = None) -> tuple[Task, dict[str, Any], int] | None:
         """Return the task, the journal's line and the position of the mark that was given last."""
         found = [
             (task, entry, at)
-            for task in self.quiz.tasks_of(question)
+            for task in (self.quiz.tasks_of(question) if question else self.quiz.tasks)
             for entry, _, at in located(self.journal, task, self.journal.marks(task))
             if at is not None
         ]
@@ -227,9 +233,12 @@ class Session:
             for at, comment in said_last(other, task, "comment").items():
                 if at not in task.comments:
                     self.comment(task, at, comment)
+            sighted = {
+                at for line, _, at in located(other, task, other.marks(task)) if line.get("sighted")
+            }
             for at, mark in said_last(other, task, "mark").items():
                 if task.waiting[at] and task.notation.is_on_scale(task.notation.value(mark)):
-                    self.mark(task, at, task.notation.value(mark), together=False)
+                    self.mark(task, at, task.notation.value(mark), False, at in sighted)
                 off_scale += task.waiting[at]
         if off_scale:
             raise ValueError(
@@ -238,10 +247,28 @@ class Session:
 
     def refresh(self) -> None:
         """Take in what another window has added to the journal."""
+        known = max(
+            (line["turn"] for own in self.journal.entries.values() for line in own), default=-1
+        )
         self.journal.refresh()
         for task in self.quiz.tasks:
-            if task.error is None:
+            new = [line for line in self.journal.entries[task] if line["turn"] > known]
+            if any("scale" in line for line in new):
+                self.markbook[task] = self._first_reading(task, Notation())
+                self.assessments.pop(task, None)
+            elif task.error is None:
                 self._replay(task)
+            if said := [line["references"] for line in new if "references" in line]:
+                self.set_references(task.question, said[-1])
+
+    def on_guessed_scales(self) -> list[Task]:
+        """Return the tasks whose scores would stay between the lowest mark and the highest."""
+        unfinished = (self.assess(task) for task in self.quiz.tasks if task.waiting.any())
+        return [
+            each.task
+            for each in unfinished
+            if each.fitted and not each.fitted.scorer.scale_.is_stated
+        ]
 
     def assess(self, task: Task) -> Assessment:
         if task not in self.assessments:
@@ -270,13 +297,12 @@ class Session:
         except ValueError as error:  # one question's marks must not stop the others
             if isinstance(error, NeedsChoice) and error.field == "zeros":
                 raise
-            unread = FileMarks(np.full(len(task.rows), np.nan), filled_cells(self.journal, task))
+            unread = FileMarks(np.full(len(task.rows), np.nan), from_scorer(self.fills, task)[0])
             return Marking(Notation(), unread, error=error)
 
     def _read(self, task: Task, notation: Notation) -> Marking:
         zeros = self.zeros if task in self.quiz.tasks else "marks"
-        marking = read_marks(task, notation, zeros, filled_cells(self.journal, task))
-        return replayed(self.journal, task, marking)
+        return replayed(self.journal, task, marks_in_file(self.fills, task, notation, zeros))
 
     def _replay(self, task: Task) -> None:
         before, after = self.markbook[task], replayed(self.journal, task, self.markbook[task])

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from fsaes.classroom.files import titles
+from fsaes.classroom.files.documents import SUFFIXES
 from fsaes.classroom.reading.columns import Column, Columns
 from fsaes.classroom.reading.quiz import Pupil
 
@@ -50,6 +51,11 @@ def from_path(id: str) -> str:
     return found[1] or found[2] if found else ""
 
 
+def without_suffix(id: str) -> str:
+    stem, dot, suffix = id.rpartition(".")
+    return stem if stem and dot + suffix.lower() in SUFFIXES else id
+
+
 def find_pupils(
     columns: Columns, name: Column | None, parts: list[str], taken: set[int]
 ) -> tuple[list[Pupil], list[str]]:
@@ -72,7 +78,7 @@ def find_pupils(
     for at, row in enumerate(columns.rows):
         key, id = keys[at], ids[at]
         attempts[key, parts[at]] += 1
-        pupil = Pupil(key, names[at] or key or f"row {row}", surnames[at])
+        pupil = Pupil(key, names[at] or without_suffix(key) or f"row {row}", surnames[at])
         pupils.append(known.setdefault((key or row, attempts[key, parts[at]]), pupil))
         labels.append(id if id and uses[id, parts[at]] == 1 else f"row {row}")
     return pupils, labels

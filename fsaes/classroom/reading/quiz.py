@@ -90,6 +90,7 @@ class FileMarks:
     unreadable: dict[int, str] = field(default_factory=dict)  # what stands there, such as "EX"
     zeros_are_blank: bool = False
     notes: list[str] = field(default_factory=list)
+    sighted: set[int] = field(default_factory=set)  # marks that were given with the score in view
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class AppMarks:
 
     values: dict[int, float] = field(default_factory=dict)
     looked_again: set[int] = field(default_factory=set)  # marked when it had a mark already
+    sighted: set[int] = field(default_factory=set)
     conflicts: dict[int, str] = field(default_factory=dict)
     comments: dict[int, str] = field(default_factory=dict)
     strays: set[str] = field(default_factory=set)  # marked answers that the file no longer has
@@ -163,6 +165,11 @@ class Task:
         marks = self.in_file.values.copy()
         marks[list(self.in_app.values)] = list(self.in_app.values.values())
         return marks
+
+    @property
+    def sighted(self) -> set[int]:
+        """Which marks were not given blind, and so cannot show how good the scores are."""
+        return self.in_file.sighted | self.in_app.sighted
 
     @property
     def unreadable(self) -> dict[int, str]:

@@ -27,11 +27,16 @@ def journal_of(file: Path) -> Path:
     return Path(f"{file.resolve()}{SUFFIX}")
 
 
-def read_entries(path: Path) -> list[Entry]:
+def read_lines(path: Path) -> list[Entry]:
     lines = []
     for line in path.read_bytes().splitlines() if path.exists() else []:
         with suppress(ValueError):  # blank, or cut off by a power cut
             lines.append(json.loads(line))
+    return lines
+
+
+def read_entries(path: Path) -> list[Entry]:
+    lines = read_lines(path)
     try:
         return [upgraded(entry) | {"turn": turn} for turn, entry in enumerate(lines)]
     except (KeyError, TypeError, ValueError) as error:
@@ -102,6 +107,9 @@ class Journal:
             self._sort_in(lines)
         for entries in self.entries.values():
             entries.sort(key=lambda entry: entry["turn"])
+
+    def size(self) -> int:
+        return self.path.stat().st_size if self.path.exists() else 0
 
     def line(self, task: Task, **content: Any) -> Entry:
         start = {"format": FORMAT, "version": VERSION, **about(task), "answers": []}

@@ -10,8 +10,10 @@ import numpy as np
 
 from fsaes.classroom.files.choices import NeedsChoice
 from fsaes.classroom.files.sheet import plain
+from fsaes.classroom.reading.marks import read_marks
 from fsaes.classroom.reading.notation import Notation
 from fsaes.classroom.reading.quiz import AppMarks, Marking, Task
+from fsaes.classroom.stored.fills import Fills
 from fsaes.classroom.stored.journal import SUFFIX, Entry, Journal
 
 
@@ -34,14 +36,23 @@ def is_same(cell: str, other: str) -> bool:
     return plain(cell) == plain(other) or Notation().value(cell) == Notation().value(other)
 
 
-def filled_cells(journal: Journal, task: Task) -> dict[int, str]:
-    """Return the cells that still hold the score which fsaes filled in."""
-    cells, latest = task.cells(task.score_column), journal.latest(task, "filled")
-    return {
-        at: cells[at]
-        for _, place, at in located(journal, task, [latest] if latest else [])
-        if at is not None and is_same(cells[at], place.get("cell", ""))
-    }
+def marks_in_file(fills: Fills, task: Task, notation: Notation, zeros: str | None) -> Marking:
+    """Read a task's column of marks, in which a score that fsaes filled in counts as blank."""
+    filled, sighted = from_scorer(fills, task)
+    marking = read_marks(task, notation, zeros, filled)
+    return replace(marking, in_file=replace(marking.in_file, sighted=sighted))
+
+
+def from_scorer(fills: Fills, task: Task) -> tuple[dict[int, str], set[int]]:
+    """Return the cells that still hold a filled score, and the positions of sighted marks."""
+    cells, latest = task.cells(task.score_column), fills.journal.latest(task, "filled")
+    if found := fills.find(task):
+        return {at: cells[at] for at in found["filled"]}, found["sighted"]
+    named = located(fills.journal, task, [latest] if latest else [])
+    same = (
+        at for _, place, at in named if at is not None and is_same(cells[at], place.get("cell", ""))
+    )
+    return {at: cells[at] for at in same}, set()
 
 
 def replayed(journal: Journal, task: Task, marking: Marking) -> Marking:
@@ -54,6 +65,8 @@ def replayed(journal: Journal, task: Task, marking: Marking) -> Marking:
             continue
         if at in latest or not np.isnan(in_file.values[at]):
             given.looked_again.add(at)
+        elif entry.get("sighted") or at in in_file.filled:
+            given.sighted.add(at)
         latest[at] = str(entry["mark"]), place.get("was")
     for at, (mark, was) in latest.items():
         value = marking.notation.value(mark)

@@ -1,5 +1,6 @@
-// Shows the parts that app.py draws, and sends back what the teacher does.
+// Shows the parts that window.py draws, and sends back what the teacher does.
 const LAYOUT = `
+  <p class="stopped warning" role="alert" hidden></p>
   <div data-part="top"></div><div class="busy" role="status"></div>
   <div data-part="notices"></div><div data-part="steps"></div>
   <div class="panes">
@@ -11,7 +12,8 @@ const LAYOUT = `
   </div>
   <div data-part="foot"></div>`;
 const MARKING = ["mark", "skip", "undo"];
-const LARGEST_UPLOAD = 9e6; // Jupyter drops a message of over 10 MB
+const LARGEST_UPLOAD = 9e6; // Tornado drops a message of over 10 MB
+const STOPPED = "fsaes mark has stopped. Start it again, and your saved marks will be there.";
 
 function render({ model, el }) {
   const root = document.createElement("div");
@@ -24,11 +26,24 @@ function render({ model, el }) {
   const focus = () => root.focus({ preventScroll: true });
   const shown = {};
   const pending = [];
+  let hasStopped = false;
+  let isDrawing = false;
 
   function draw() {
+    const { news, ...html } = model.get("parts");
+    root.ariaBusy = String(!hasStopped && (news === undefined || pending.length > 0));
+    if (news === undefined) return;
     const hadFocus = root.contains(document.activeElement);
-    for (const [name, html] of Object.entries(model.get("parts"))) {
-      if (shown[name] !== html) find(`[data-part=${name}]`).innerHTML = shown[name] = html;
+    const isFirst = !("top" in shown);
+    for (const name of Object.keys(html).filter((name) => shown[name] !== html[name])) {
+      const typing = name === "comments" && document.activeElement.name;
+      isDrawing = true; // a box that is taken away would save what is half typed in it
+      find(`[data-part=${name}]`).innerHTML = shown[name] = html[name];
+      isDrawing = false;
+      if (name === "comments") restoreDrafts(typing);
+    }
+    if (isFirst && root.closest(".fsaes-page")) {
+      (find(".steps") ? find("[name=scale]:not(details *)") ?? root : find("input")).focus();
     }
     if (hadFocus && !root.contains(document.activeElement)) focus();
     const list = find("[data-part=list]");
@@ -39,25 +54,41 @@ function render({ model, el }) {
     }
   }
 
-  function send(message, buffers) {
+  // A comment is a draft until it has been saved, and lasts as long as the tab.
+  function restoreDrafts(typing) {
+    for (const box of root.querySelectorAll("textarea[data-do=comment]")) {
+      const draft = JSON.parse(sessionStorage.getItem(box.name));
+      if (draft && draft.text.trim() === box.defaultValue) sessionStorage.removeItem(box.name);
+      else if (draft) box.value = draft.from === box.defaultValue ? draft.text : `${box.defaultValue}\n${draft.text}`;
+      if (box.name === typing) box.focus();
+    }
+  }
+
+  function stop(isLost) {
+    hasStopped = true;
+    Object.assign(find(".stopped"), { hidden: false, textContent: `${isLost ? "Not saved: " : ""}${STOPPED}` });
+  }
+
+  function send(message, buffers, draft) {
+    if (hasStopped) return stop(true);
     // Nobody has seen the next answer until the last mark has come back.
-    if (MARKING.includes(message.do) && pending.some((name) => name !== "comment")) return;
+    if (MARKING.includes(message.do) && pending.some(({ name }) => name !== "comment")) return;
     const together = find("[name=together]");
     if (message.do === "mark" && together) message.together = together.checked;
-    pending.push(message.do);
+    pending.push({ name: message.do, draft, sent: draft && sessionStorage.getItem(draft) });
     root.ariaBusy = "true";
-    model.send(message, undefined, buffers);
+    model.send({ ...message, news: model.get("parts").news }, undefined, buffers);
   }
 
   model.on("change:parts", draw);
   model.on("msg:custom", (message, buffers) => {
+    if (message.stopped) stop(pending.length > 0);
     if (message.download) {
       const href = URL.createObjectURL(new Blob(buffers));
       Object.assign(document.createElement("a"), { href, download: message.download }).click();
-      return;
     }
-    pending.shift();
-    root.ariaBusy = String(pending.length > 0);
+    const { draft, sent } = (message.done && pending.shift()) || {};
+    if (draft && !message.failed && sessionStorage.getItem(draft) === sent) sessionStorage.removeItem(draft);
     draw();
     const replace = find("[name=replace]");
     if (replace) replace.checked = false;
@@ -70,6 +101,7 @@ function render({ model, el }) {
     event.stopPropagation();
     if (event.detail > 1) return; // the second half of a double click
     if (event.detail === 1) focus();
+    root.querySelectorAll("textarea").forEach(saveComment); // a draft that a reload brought back
     send({ ...control.dataset });
   });
 
@@ -87,11 +119,21 @@ function render({ model, el }) {
 
   root.addEventListener("input", ({ target }) => {
     if (target.dataset.do === "search") send({ do: "search", value: target.value });
+    if (target.dataset.do === "comment") {
+      sessionStorage.setItem(target.name, JSON.stringify({ from: target.defaultValue, text: target.value }));
+    }
   });
 
+  root.addEventListener("focusout", ({ target }) => saveComment(target));
+
+  function saveComment(box) {
+    if (isDrawing || !box.matches("textarea[data-do=comment]") || box.value === box.defaultValue) return;
+    if (!pending.some(({ draft, sent }) => draft === box.name && sent === sessionStorage.getItem(draft))) {
+      send({ ...box.dataset, value: box.value }, undefined, box.name);
+    }
+  }
+
   root.addEventListener("change", async ({ target }) => {
-    if (target.dataset.do === "comment") send({ ...target.dataset, value: target.value });
-    if (target.dataset.do === "question") send({ do: "question", number: target.value });
     if (target.type === "checkbox" && !target.form) focus();
     const file = target.files?.[0];
     if (!file) return;
@@ -106,7 +148,8 @@ function render({ model, el }) {
 
   root.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    if (target.matches("textarea, input, select")) {
+    const isUndo = key === "z" && (event.ctrlKey || event.metaKey) && !target.value;
+    if (target.matches("textarea, input, select") && !(isUndo && target.name === "scale")) {
       const leaves = key === "Escape" || (key === "Enter" && target.matches("[type=search]"));
       const saves = key === "Enter" && target.matches("textarea") && !target.form && !event.shiftKey;
       const submits = key === "Enter" && target.form && !target.matches("textarea"); // JupyterLab stops a form's own Enter
@@ -116,6 +159,7 @@ function render({ model, el }) {
     }
     const action = keyAction(event);
     if (!action) return;
+    if (key.startsWith("Arrow")) root.querySelectorAll("textarea").forEach(saveComment);
     event.preventDefault();
     event.stopPropagation();
     if (!event.repeat || key.startsWith("Arrow")) action();
@@ -139,13 +183,13 @@ function render({ model, el }) {
       ArrowDown: () => send({ do: "move", by: 1 }),
       ArrowUp: () => send({ do: "move", by: -1 }),
       ArrowRight: press(find("[data-do=skip]")),
+      "!": press(find("[data-do=flagged]")),
       "/": () => find("[type=search]")?.focus(),
       ";": () => find("textarea")?.focus(),
     }[key];
   }
 
   draw();
-  if (document.body.dataset.voila) setTimeout(() => (find(".steps") ? find("[name=scale]:not(details *)") ?? root : find("input")).focus(), 300);
 }
 
 export default { render };

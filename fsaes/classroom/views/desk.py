@@ -1,5 +1,8 @@
 """Where the teacher is in the app: the question, the step, and the answer on show."""
 
+import unicodedata
+from copy import copy
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +16,16 @@ SMALL_CLASS, FEW_PICKS, MANY_PICKS, MOST_PICKS = 60, 10, 20, 500
 MOST_LISTED = 400
 
 
+def searchable(text: str) -> str:
+    """Return a text without its capitals and accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return (
+        text.casefold()
+        if text.isascii()
+        else "".join(c for c in letters if not unicodedata.combining(c))
+    )
+
+
 class Desk:
     """An answer is shown with all of its question's traits, so that it is read once."""
 
@@ -21,6 +34,17 @@ class Desk:
         self.picks: dict[Question, list[int]] = {}
         waiting = (task.question for task in session.quiz.tasks if task.is_unfinished)
         self.turn_to(next(waiting, session.quiz.questions[0]))
+
+    def another(self) -> "Desk":
+        other = copy(self)
+        other.picks, other.skipped, other.search = dict(self.picks), set(self.skipped), ""
+        return other
+
+    def refresh(self) -> None:
+        """Take in another window's work, and stay at the answer unless it has settled a pick."""
+        self.session.refresh()
+        if self.current is None or (self.step == PICKS and not self.waiting[self.current]):
+            self.go(CHECK if self.step == PICKS and self.has_enough else self.step)
 
     def turn_to(self, question: Question) -> None:
         self.question, self.tasks = question, self.session.quiz.tasks_of(question)
@@ -78,7 +102,10 @@ class Desk:
         return next(left, None)
 
     def listed(self) -> list[int]:
-        """Return the answers that the search finds: those without a score, then best to worst."""
+        """Return the answers that the search finds, with those that it finds by name first.
+
+        Those without a score lead, and the rest run from best to worst.
+        """
         merit, estimate = np.zeros((2, len(self.question.texts)))
         for each in self.assessments:
             better = each.scale.direction if each.scale else 1
@@ -86,10 +113,28 @@ class Desk:
             estimate += better * each.machine["estimate"].fillna(0).to_numpy()
             estimate -= 0 if each.rank is None else each.rank
         order = np.lexsort([-estimate, -np.nan_to_num(merit, nan=np.inf)])
-        wanted, question = self.search.casefold().split(), self.question
-        about = zip(question.pupils, question.names, question.texts, strict=True)
-        found = [f"{pupil.name} {id} {text}".casefold() for pupil, id, text in about]
-        return [at for at in order.tolist() if all(word in found[at] for word in wanted)]
+        if not (wanted := searchable(self.search).split()):
+            return order.tolist()
+        question, by_name, by_text = self.question, [], []
+        for at in order.tolist():
+            name = searchable(f"{question.pupils[at].name} {question.names[at]}")
+            text = searchable(question.texts[at])
+            if all(word in name for word in wanted):
+                by_name.append(at)
+            elif all(word in name or word in text for word in wanted):
+                by_text.append(at)
+        return by_name + by_text
+
+    @property
+    def flagged(self) -> list[int]:
+        assessments = self.assessments
+        return [at for at in self.listed() if any(each.reasons[at] for each in assessments)]
+
+    def next_flagged(self) -> None:
+        order, flagged = self.listed(), self.flagged
+        after = order.index(self.current) + 1 if self.current in order else 0
+        following = (at for at in order[after:] + order[:after] if at in flagged)
+        self.current = next(following, self.current)
 
     def on_screen(self) -> list[int]:
         """Return the part of a long list that lies around the current answer."""
@@ -116,8 +161,11 @@ class Desk:
         if (at := self.current) is None:
             return
         order, was_waiting = self.listed() if self.step == CHECK else [], self.waiting[at]
+        in_view = [
+            t for t in marks if self.step == CHECK and self.session.assess(t).by[at] == "scorer"
+        ]
         for task, mark in marks.items():
-            self.session.mark(task, at, mark, together)
+            self.session.mark(task, at, mark, together, sighted=task in in_view)
         is_correcting_a_trait = not was_waiting and len(marks) < len(self.tasks)
         if not self.waiting[at] and not is_correcting_a_trait:
             self.current = self.next_pick() if self.step == PICKS else self.next_to_check(order)
@@ -136,10 +184,14 @@ class Desk:
 
     def find(self, search: str) -> None:
         self.search = search
-        if (order := self.listed()) and self.current not in order:
+        if (order := self.listed()) and (search or self.current not in order):
             self.current = order[0]
 
     def undo(self) -> None:
-        if (at := self.session.undo(self.question)) is not None:
-            self.skipped.discard(at)
-            self.current = at
+        """Take back the latest mark, whichever question it was for, and show its answer."""
+        if (latest := self.session.latest()) is None:
+            return
+        if (question := latest[0].question) is not self.question or self.step not in [PICKS, CHECK]:
+            self.turn_to(question)
+        self.current = at = self.session.undo(question)
+        self.skipped -= {at}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fsaes.classroom.files import TABLES, check_sheet_output
-from fsaes.classroom.files.choices import advised
+from fsaes.classroom.files.choices import NeedsChoice, advised
 from fsaes.classroom.files.disk import check_output
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
@@ -70,6 +70,14 @@ class Export:
         quiz = session.quiz
         self.check([quiz.sheet.path])
         check_sheet_output(quiz.sheet, self.out, self.overwrite)
+        if (self.fill or self.feedback) and (guessed := session.on_guessed_scales()):
+            problem = (
+                f"Nothing says which marks {guessed[0].title!r} can earn. Yours may miss the best "
+                "or the worst, which no pupil could then be given."
+            )
+            if session.saved:
+                raise ValueError(f"{problem} Save the scorer again, with a scale.")
+            raise NeedsChoice(problem, "scale")
         if self.feedback:
             self.check_pages(self.feedback, set(page_names(quiz.pupils).values()))
 

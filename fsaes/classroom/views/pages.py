@@ -71,10 +71,19 @@ def scores_of(assessment: Assessment) -> list[dict[str, Any]]:
     ]
 
 
+def out_of(task: Task) -> float | None:
+    """Return the most that a task can earn, where its marks are points and that has been stated."""
+    scale = task.notation.scale
+    if task.notation.words or (scale and scale.direction < 0):
+        return None
+    return task.maximum or (scale.best if scale else None)
+
+
 TEMPLATES.globals.update(
     summary=summary,
     distribution=distribution,
     counted=counted,
+    out_of=out_of,
     bar=LEAST_AGREEMENT,
     signature=SIGNATURE,
 )
@@ -142,6 +151,7 @@ def write_pupils_pages(session: Session, totals: Totals, folder: Path) -> None:
     """A page gets only its own pupil's parts, and no flag: a flag can name other pupils."""
     folder.mkdir(session.mode | (session.mode & 0o444) >> 2, exist_ok=True)  # who reads may enter
     names, everyone = page_names(session.quiz.pupils), sheets(session, totals)
+    quiz = session.quiz.sheet.path.resolve().stem.replace("_", " ")
     kept = {names[pupil] for pupil in everyone}
     for page in pages_in(folder):
         if page.name not in kept and is_pupils_page(page):
@@ -149,7 +159,7 @@ def write_pupils_pages(session: Session, totals: Totals, folder: Path) -> None:
     for pupil, parts in everyone.items():
         own = {task: part | {"reason": ""} for task, part in parts.items()}
         total = session.quiz.tasks[0].notation.score(totals.by_pupil.get(pupil, np.nan))
-        if total and all(tops := [task.maximum for task in own]):
+        if total and all(tops := list(map(out_of, own))):
             total += f" out of {sum(filter(None, tops)):g}"
         page = folder / names[pupil]
-        write_page(page, session.mode, "pupil.html", pupil=pupil, parts=own, total=total)
+        write_page(page, session.mode, "pupil.html", quiz=quiz, pupil=pupil, parts=own, total=total)

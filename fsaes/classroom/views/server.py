@@ -1,48 +1,118 @@
-"""`fsaes mark`: the marking app as a page of its own, served by Voilà to this computer alone."""
+"""`fsaes mark`: the marking app as a page of its own, served to this computer alone."""
 
-import logging
-import os
+import asyncio
+import json
 import secrets
+import signal
+import sys
 import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from voila.app import Voila
+from tornado import httpserver, netutil, web, websocket
 
-# Voilà's page would fetch icons from the internet. This keeps the browser from asking anyone else.
+from fsaes.classroom.files.disk import OWNER, create
+from fsaes.classroom.views.pages import TEMPLATES
+from fsaes.classroom.views.window import SCRIPT, STYLE, Window
+
+LOOPBACK = "127.0.0.1"
 POLICY = (
-    "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
-    "connect-src 'self' ws://127.0.0.1:* blob: data:; frame-ancestors 'none'"
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-{nonce}'; "
+    "connect-src ws://{host}; frame-ancestors 'none'"
 )
-WIDGETS = ["anywidget", "@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8"]
-CELL = """
-import os
-from fsaes.classroom import MarkingApp
-
-os.chdir({folder!r})
-MarkingApp({file!r}, **{options!r}).add_class("fsaes-page")
-"""
 
 
-class OwnKernel(KernelSpecManager):
-    """Run this Python, whatever other kernels the user has installed."""
+class Site:
+    """What the tabs share. A new or reloaded tab goes on from the window that was used last."""
 
-    def _kernel_dirs_default(self) -> list[str]:
-        return []
+    def __init__(self, first_window: Callable[[], Window]) -> None:
+        self.first_window, self.token = first_window, secrets.token_hex(24)
+        self.latest: Window | None = None
+        self.tabs: list[Tab] = []
+        # Other users can read a command line, so the browser is handed the address in a file.
+        # It is in the home folder because a sandboxed browser cannot read the temporary one.
+        self.signpost = Path.home() / f"fsaes-mark-{secrets.token_hex(4)}.html"
+
+    def new_window(self) -> Window:
+        self.latest = self.latest or self.first_window()
+        return self.latest.another()
+
+    def open_browser(self, address: str) -> None:
+        create(self.signpost, OWNER)
+        self.signpost.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', "ascii")
+        webbrowser.open(self.signpost.as_uri())
 
 
-class Server(Voila):
-    wants_browser = True
+class Guarded(web.RequestHandler):
+    site: Site
 
-    def launch_browser(self) -> None:
-        """Voilà calls this once it has a port. Its own would leave the token out."""
-        address = f"{self.connection_url}?token={self.token}"
-        print(f"Mark at {address}\nEvery mark is saved at once. Stop with Ctrl+C.", flush=True)
-        if self.wants_browser:
-            webbrowser.open(address)
+    def initialize(self, site: Site) -> None:
+        self.site = site
+
+    def prepare(self) -> None:
+        token = self.get_query_argument("token", "").encode()
+        is_local = self.request.host_name in [LOOPBACK, "localhost"]
+        if not is_local or not secrets.compare_digest(token, self.site.token.encode()):
+            self.set_status(403)
+            self.finish("Open the whole address that fsaes mark printed.")
+
+
+class Page(Guarded):
+    def get(self) -> None:
+        self.site.signpost.unlink(missing_ok=True)
+        nonce = secrets.token_hex(16)
+        policy = POLICY.format(nonce=nonce, host=self.request.host)
+        self.set_header("Content-Security-Policy", policy)
+        self.set_header("Referrer-Policy", "no-referrer")
+        page = TEMPLATES.get_template("tab.html")
+        self.finish(page.render(nonce=nonce, script=SCRIPT, style=STYLE))
+
+
+class Tab(Guarded, websocket.WebSocketHandler):
+    """A message is JSON. A file's bytes go just before it. Tornado refuses another Origin."""
+
+    def open(self, *_: str, **__: str) -> None:
+        self.window, self.content = self.site.new_window(), b""
+        self.site.tabs.append(self)
+        self.show({})
+
+    def on_message(self, message: str | bytes) -> None:
+        if isinstance(message, bytes):
+            self.content = message
+            return
+        self.site.latest = self.window
+        self.show(*self.window.receive(json.loads(message), self.content))
+        for tab in self.site.tabs:
+            if tab.window.catch_up():
+                tab.show({})
+
+    def on_close(self) -> None:
+        self.site.tabs = [tab for tab in self.site.tabs if tab is not self]
+
+    def show(self, reply: dict[str, Any], content: bytes = b"") -> None:
+        with suppress(websocket.WebSocketClosedError):  # it was closed while we worked
+            if content:
+                self.write_message(content, binary=True)
+            self.write_message(reply | {"parts": self.window.parts})
+
+
+async def listen(site: Site, port: int, browser: bool) -> None:
+    routes: list[Any] = [("/", Page, {"site": site}), ("/tab", Tab, {"site": site})]
+    try:
+        sockets = netutil.bind_sockets(port, LOOPBACK)
+    except OSError:  # it is taken, perhaps by another class
+        sockets = netutil.bind_sockets(0, LOOPBACK)
+    unlogged = web.Application(routes, log_function=lambda _: None)  # a log would hold the token
+    httpserver.HTTPServer(unlogged).add_sockets(sockets)
+    address = f"http://{LOOPBACK}:{sockets[0].getsockname()[1]}/?token={site.token}"
+    print(f"Mark at {address}\nEvery mark is saved at once. Stop with Ctrl+C.", flush=True)
+    if browser:
+        with suppress(OSError):  # the address has been printed
+            await asyncio.to_thread(site.open_browser, address)
+    await asyncio.Event().wait()
 
 
 def serve(file: str = "", port: int = 8866, browser: bool = True, **options: Any) -> str:
@@ -51,30 +121,11 @@ def serve(file: str = "", port: int = 8866, browser: bool = True, **options: Any
         raise FileNotFoundError(f"There is no file {file}.")
     if not 0 < port < 2**16:
         raise ValueError(f"A port is a number from 1 to 65535, not {port}.")
-    cell = nbformat.v4.new_code_cell(
-        CELL.format(folder=str(Path.cwd()), file=file, options=options)
-    )
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": kernel})
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        nbformat.write(notebook, path := Path(folder, "fsaes.ipynb"))
-        server = Server(
-            ip="127.0.0.1",
-            port=port,
-            token=secrets.token_hex(24),
-            log_level=logging.ERROR,
-            config_file_paths=[],
-            tornado_settings={
-                "headers": {"Content-Security-Policy": POLICY},
-                "ws_ping_timeout": 30_000,
-            },
-        )
-        server.wants_browser = browser
-        server.config.KernelManager.transport = "tcp" if os.name == "nt" else "ipc"
-        server.initialize([str(path)])
-        server.voila_configuration.kernel_spec_manager_class = OwnKernel
-        server.voila_configuration.extension_allowlist = WIDGETS
-        # A closed page can end its kernel only if it has this cookie.
-        server.voila_configuration.prelaunch_hook = lambda request, **_: request.xsrf_token and None
-        server.start()
+    site = Site(partial(Window, file, **options))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        with suppress(KeyboardInterrupt):
+            asyncio.run(listen(site, port, browser))
+    finally:
+        site.signpost.unlink(missing_ok=True)
     return "Stopped. Your marks are saved beside your file."

@@ -109,7 +109,15 @@ class Output:
                 self.put(task, f"fsaes_comment{task.tag}", cells)
 
     def write(self, path: Path, overwrite: bool) -> None:
-        """Write the table, and note in its journal which marks are really scores."""
+        """Write the table, and note which marks are really scores: first here, then beside it."""
+        for task in self.tasks:
+            if (column := self.mark_columns[task]) is not None and (
+                self.filled[task] or task.sighted
+            ):
+                written = [cell.strip() for cell in self.sheet.column(column, task.rows)]
+                self.session.fills.add(
+                    task, written, filled=set(self.filled[task]), sighted=task.sighted
+                )
         write_sheet(self.sheet, path, overwrite, self.session.mode)
         own, lines = self.session.journal, []
         for task, cells in self.filled.items():

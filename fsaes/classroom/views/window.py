@@ -1,0 +1,234 @@
+"""A window of the marking app: open a file, mark the picks, check every score, export.
+
+templates/app.html draws each part of the page. app.js shows them, and sends each click and key
+back here, where the method `on_NAME` carries it out.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fsaes.classroom.files.choices import NeedsChoice, without_flags
+from fsaes.classroom.stored.recent import recent_files, remember
+from fsaes.classroom.stored.replay import marks_nearby
+from fsaes.classroom.views import opening
+from fsaes.classroom.views.desk import CHECK, PICKS, Desk
+from fsaes.classroom.views.pages import TEMPLATES
+from fsaes.models.hub import MINILM
+
+EXCUSING = "To excuse a pupil, type EX in the file itself."
+CHOICES = ["text", "score", "id", "sheet", "zeros", "encoding", "language"]
+KEPT_IN_JOURNAL = ["scale", "reference", "key", "earlier"]
+BOXES = {"fill": False, "pages": True, "scorer": False}  # of the export, as they start
+PARTS = [
+    "top",
+    "notices",
+    "steps",
+    "search",
+    "list",
+    "answer",
+    "marks",
+    "comments",
+    "model",
+    "foot",
+]
+SCRIPT = Path(__file__).with_name("app.js").read_text(encoding="utf-8")
+STYLE = TEMPLATES.get_template("app.css").render()
+OPENING, SAVING = ["open", "upload", "choose"], ["mark", "comment", "undo", "scale", "references"]
+STALE = "Not saved, because another window had changed this class's marks. This is the latest."
+
+
+class Window:
+    """One tab of `fsaes mark`, or one `MarkingApp`.
+
+    parts : the HTML of each part of the page, and the "news": how often another window has
+        saved something. A click carries the news that it was made on, so a stale one is known.
+    """
+
+    def __init__(
+        self, file: str | Path = "", *, encoder: str = MINILM, language: str = "en", **options: Any
+    ) -> None:
+        if unknown := set(options) - {*CHOICES, *KEPT_IN_JOURNAL}:
+            raise TypeError(f"MarkingApp has no argument {unknown.pop()!r}.")
+        self.settings: dict[str, Any] = {"encoder": encoder, "language": language}
+        self.file, self.options = str(file), options
+        self.desk: Desk | None = None
+        self.problem: Exception | None = None
+        self.earlier: tuple[Path, int] | None = None  # marks that another journal has for this file
+        self.saving: dict[str, Any] = {}
+        self.written: list[Path] = []
+        self.news = self.journal_size = 0
+        self._attempt(self._load if file else lambda: None)
+
+    def another(self) -> "Window":
+        """Return a window on the same session, at the same answer."""
+        other = copy(self)
+        other.options, other.desk = dict(self.options), self.desk and self.desk.another()
+        other.catch_up()
+        return other
+
+    def catch_up(self) -> bool:
+        """Take in what other windows have saved, and say whether there was anything."""
+        if self.desk is None or self.desk.session.journal.size() == self.journal_size:
+            return False
+        self.news += 1
+        self._attempt(self.desk.refresh)
+        return True
+
+    def _load(self) -> None:
+        self.desk, self.earlier, self.written = None, None, []
+        if not (typed := self.file.strip().strip('"')):
+            raise ValueError("Type the path of a file or folder, or upload a file.")
+        path = Path(typed).expanduser()
+        if not set(self.options) & set(CHOICES):
+            self.options = recent_files().get(opening.nearby(path), {}) | self.options
+        session = opening.open_session(path, self.settings | self.options)
+        self.options = {name: self.options[name] for name in CHOICES if name in self.options}
+        remember(opening.nearby(path), self.options)  # the journal has the rest
+        self.desk, self.earlier = Desk(session), marks_nearby(session.journal)
+        self.saving = {"name": opening.usual_name(session.quiz), **BOXES}
+
+    def on_open(self, file: str) -> None:
+        # What was given without a file is for the first one that is opened.
+        if self.desk or (self.file and file != self.file):
+            self.options = {}
+        self.file = file
+        self._load()
+
+    def on_upload(self, name: str, content: bytes) -> None:
+        self.on_open(str(opening.keep_upload(name, content)))
+
+    def on_choose(self, fields: str, **chosen: str | list[str]) -> None:
+        """Open the file again with these choices. One that was left empty is found by itself."""
+        self.options |= {field: as_option(field, chosen.get(field)) for field in fields.split()}
+        if (
+            self.desk
+            and self.options.get("sheet")
+            and self.options["sheet"] != self.desk.session.quiz.sheet.tab
+        ):
+            self.options = {"sheet": self.options["sheet"]}  # another sheet has its own columns
+        self._load()
+
+    def on_take(self, desk: Desk) -> None:
+        if self.earlier:
+            try:
+                desk.session.take_marks(self.earlier[0])
+            finally:
+                self._load()
+
+    def on_scale(self, desk: Desk, task: str, scale: str, everywhere: str = "") -> None:
+        own, tasks = desk.tasks[int(task)], desk.session.quiz.tasks
+        for each in [own, *(t for t in tasks if everywhere and t.notation.scale is None)]:
+            desk.session.set_scale(each, scale)
+        desk.turn_to(desk.question)
+
+    def on_references(self, desk: Desk, references: str) -> None:
+        lines = [line.strip() for line in references.splitlines() if line.strip()]
+        desk.session.set_references(desk.question, lines)
+        desk.picks.pop(desk.question, None)
+        desk.go(desk.step)
+
+    def on_question(self, desk: Desk, number: str) -> None:
+        desk.turn_to(desk.session.quiz.questions[int(number)])
+
+    def on_step(self, desk: Desk, step: str) -> None:
+        desk.go(step)
+
+    def on_show(self, desk: Desk, at: str) -> None:
+        desk.current = int(at)
+
+    def on_move(self, desk: Desk, by: str) -> None:
+        desk.move(int(by))
+
+    def on_search(self, desk: Desk, value: str) -> None:
+        desk.find(value)
+
+    def on_mark(self, desk: Desk, at: str, together: bool | None = None, **labels: str) -> None:
+        """Each label is named after its task's number, as `task0`."""
+        if int(at) != desk.current:  # it was meant for an answer that is no longer on show
+            return
+        marks = {}
+        for name, label in labels.items():
+            task = desk.tasks[int(name.removeprefix("task"))]
+            marks[task] = task.notation.value(label)
+            if not task.notation.is_on_scale(marks[task]):
+                raise ValueError(f"{label!r} is not on the scale. {EXCUSING}")
+        desk.give(marks, together)
+        if desk.step == PICKS and (desk.has_enough or desk.current is None):
+            desk.go(CHECK)
+
+    def on_skip(self, desk: Desk) -> None:
+        desk.skip()
+
+    def on_flagged(self, desk: Desk) -> None:
+        desk.next_flagged()
+
+    def on_undo(self, desk: Desk) -> None:
+        desk.undo()
+
+    def on_comment(self, desk: Desk, task: str, at: str, value: str) -> None:
+        desk.session.comment(desk.tasks[int(task)], int(at), value)
+
+    def on_export(self, desk: Desk, name: str, replace: str = "", **ticked: str) -> None:
+        """Write the whole quiz: its table and its report, and what is ticked."""
+        self.saving = {"name": name} | {box: bool(ticked.get(box)) for box in BOXES}
+        desk.session.refresh()
+        if all(np.isnan(task.marks).all() for task in desk.session.quiz.tasks):
+            raise ValueError("There is nothing to export yet. Mark some answers first.")
+        self.written = opening.export_as(**self.saving, overwrite=bool(replace)).write(desk.session)
+
+    def on_download(self, desk: Desk, number: str) -> None:
+        self.download = opening.download(self.written[int(number)])
+
+    def receive(
+        self, message: dict[str, Any], content: bytes = b""
+    ) -> tuple[dict[str, Any], bytes]:
+        """Carry out a message from the page, and draw it again. Return a reply, and its file."""
+        arguments = message | ({"content": content} if message["do"] == "upload" else {})
+        name, news = str(arguments.pop("do")), arguments.pop("news", self.news)
+        action, self.download = getattr(self, f"on_{name}"), ("", b"")
+        self.catch_up()
+        if name in OPENING:
+            self._attempt(lambda: action(**arguments))
+        elif name in SAVING and news != self.news:
+            self.problem = ValueError(STALE)
+            self._draw()
+        elif desk := self.desk:
+            self.written = self.written if name == "download" else []
+            self._attempt(lambda: action(desk, **arguments))
+        reply = {"done": name, "failed": bool(self.problem), "download": self.download[0]}
+        return reply, self.download[1]
+
+    def _attempt(self, action: Callable[[], None]) -> None:
+        self.problem = None
+        try:
+            action()
+            self._draw()
+        except Exception as error:  # Jupyter would send it to a log that nobody has open
+            self.problem = error
+            self._draw()
+
+    def _draw(self) -> None:
+        problem = self.problem
+        self.journal_size = self.desk.session.journal.size() if self.desk else 0
+        page = TEMPLATES.get_template("app.html").make_module({
+            "app": self, "desk": self.desk, "recent": recent_files(), "opening": opening,
+            "choice": problem if isinstance(problem, NeedsChoice) and not self.desk else None,
+            "problem": without_flags(problem) or type(problem).__name__ if problem else "",
+            "exists": isinstance(problem, FileExistsError),
+        })  # fmt: skip
+        parts = {name: str(getattr(page, name)()).strip() for name in PARTS}
+        self.parts: dict[str, Any] = parts | {"news": self.news}
+
+
+def as_option(field: str, chosen: str | list[str] | None) -> Any:
+    """A form sends a column as "#3", since a question or a sheet may be called "3"."""
+    if isinstance(chosen, list):
+        return [as_option(field, each) for each in chosen]
+    is_column = (
+        field in ["text", "score", "id"] and chosen and chosen[0] == "#" and chosen[1:].isdecimal()
+    )
+    return int(chosen[1:]) if is_column and chosen else chosen or None
