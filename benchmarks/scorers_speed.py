@@ -22,7 +22,10 @@ def measure(scorer: str, writing: str) -> Iterator[Row]:
     """Time two classes in turn, on two prompts. Only the first may have to load a model."""
     corpus, size = CLASSES[writing]
     table = fsaes.data.load(corpus)
-    by_size = table["prompt"].value_counts().index
+    is_varied = table.groupby("prompt")["score"].transform(
+        lambda s: (s != s.mode()[0]).mean() > 0.3
+    )
+    by_size = table["prompt"][is_varied].value_counts().index
     prompts = by_size[2 + 2 * (scorer == "pick") :][:2]  # `pick` shares FewShotScorer's memory
     source = table[table["prompt"] == by_size[0]].head(SOURCE_ESSAYS)
     make, seconds = getattr(fsaes, scorer), {}
