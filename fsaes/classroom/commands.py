@@ -16,7 +16,7 @@ from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.columns import Column
 from fsaes.classroom.reading.naming import only_task
 from fsaes.classroom.reading.notation import Notation, TypedScale
-from fsaes.classroom.reading.quiz import Marking, Task, some
+from fsaes.classroom.reading.quiz import Marking, Quiz, Task, some
 from fsaes.classroom.reading.sheets import read_quiz
 from fsaes.classroom.stored.fills import Fills
 from fsaes.classroom.stored.journal import Journal
@@ -79,6 +79,7 @@ def pick_file(
     session = Session(file, encoder=encoder, language=language, progress=progress, **reading)
     quiz, source = session.quiz, Path(file).resolve()
     refuse_if_all_unread(session)
+    refuse_unclear_marks(quiz)
     if out is None and (source.is_dir() or source.suffix.lower() == ".zip"):
         out = source.with_name(f"{source.stem}_to_mark.csv")
     if out is not None:
@@ -179,6 +180,18 @@ def refuse_if_all_unread(session: Session) -> None:
     errors = [task.error for task in session.quiz.tasks if task.error]
     if len(errors) == len(session.quiz.tasks):
         raise errors[0]
+
+
+def refuse_unclear_marks(quiz: Quiz) -> None:
+    """A full column called "grade" may hold the marks, or the school year."""
+    sheet, (task, *others) = quiz.sheet, quiz.every_task
+    for at in sheet.named("grade") if task.score_column is None and not others else []:
+        if any(map(Notation().is_mark, task.cells(at))):
+            raise NeedsChoice(
+                f"{sheet.path}: column {sheet.describe(at)} may hold your marks. If it does not, "
+                "add an empty column named score.",
+                "score",
+            )
 
 
 def refuse_if_nothing_is_learnt(session: Session, needs_scores: bool) -> None:

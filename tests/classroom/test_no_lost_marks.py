@@ -123,3 +123,10 @@ def test_a_pupils_page_names_the_quiz_and_what_its_mark_is_out_of(table):
     score_file("Week_3.csv", "out.csv", scale="0:3", feedback="pages")
     page = Path("pages/Pupil 4.html").read_text(encoding="utf-8")
     assert "Week 3" in page and "out of 3" in page and "docx" not in page
+
+
+def test_a_stored_record_of_fills_opens_whole(tmp_path):
+    stored = Path(__file__).with_name("stored")
+    shutil.copy(stored / "fills_1.jsonl", record_file())
+    session = Session(shutil.copy(stored / "fills_1.csv", tmp_path), scale="wrong,partly,right")
+    np.testing.assert_array_equal(session.quiz.tasks[0].marks, [2, 0, np.nan, np.nan])

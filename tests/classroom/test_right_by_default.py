@@ -190,3 +190,21 @@ def test_a_nameless_row_of_dashes_is_a_heading(begun):
     table = begun[["Name", "Q1", "Q1 mark"]]
     (task,) = tasks_of(pd.concat([pd.DataFrame({"Q1 mark": ["-"]}), table])[table.columns])
     assert task.texts == list(begun["Q1"])
+
+
+def test_moodles_scale_column_gives_the_scale(fsaes, quiz):
+    words = ["Not yet", "Partly, with help", "Nearly", "Secure"]
+    grades = quiz["Q1 mark"].map(lambda mark: words[int(mark)]).where(quiz.index < 12, "")
+    table = pd.DataFrame({"Identifier": quiz["Name"], "Grade": grades, "Scale": "\n".join(words)})
+    table["Online text"] = quiz["Q1"]
+    assert fsaes(f"{SCORE} --fill", table)[0] == 0
+    filled = pd.read_csv("out.csv")["Grade"]
+    assert filled[:12].tolist() == grades[:12].tolist() and filled.isin(words).all()
+    assert read_class("class.csv").notation.labels == words
+
+
+def test_pick_asks_about_a_full_column_of_grades(fsaes, quiz):
+    table = pd.DataFrame({"text": quiz["Q1"], "grade": quiz["Q1 mark"]})
+    status, said = fsaes("pick class.csv", table)
+    assert status == 1 and "'grade' may hold your marks" in said and "--score" in said
+    assert fsaes("pick class.csv", table.assign(score=""))[0] == 0

@@ -247,6 +247,7 @@ class Quiz:
     tasks: tuple[Task, ...]  # to be marked
     others: tuple[Task, ...]  # closed questions, and those that were not chosen
     notes: tuple[str, ...]
+    notation: Notation = field(default_factory=Notation)  # with a scale, if the file lists one
 
     def with_each(self, change: Callable[[Task], Task]) -> "Quiz":
         tasks, others = (tuple(map(change, each)) for each in [self.tasks, self.others])

@@ -1,6 +1,7 @@
 """From a file to a quiz: choose its sheet and its rows, and let a plan settle the columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fsaes.classroom.files import limits, read_sheets, titles
@@ -38,6 +39,7 @@ def read_quiz(
     if not (numbers := table.row_numbers):
         raise ValueError(f"{file} has a header but no answers. Put one in each row below it.")
     add_traits(table, scores)
+    notations = [*notations, own := listed_scale(table)]
     headings = count_headings(table, numbers)
     plan = Plan(Columns(table, numbers[headings:]), notations, texts, scores)
     first = plan.chosen[0]
@@ -52,7 +54,16 @@ def read_quiz(
             notes.append(
                 f"Taken as {kind}, and not as a pupil: row {some(list(map(str, sorted(rows))))}."
             )
-    return make_quiz(plan, id, notes)
+    return replace(make_quiz(plan, id, notes), notation=own)
+
+
+def listed_scale(sheet: Sheet) -> Notation:
+    """Moodle's worksheet repeats its scale in each row: a mark on each line, the worst first."""
+    for at in sheet.named("scale"):
+        first, *others = {cell.strip() for cell in sheet.column(at, sheet.row_numbers)}
+        if not others and len(marks := first.splitlines()) > 1:
+            return Notation.from_scale(marks)
+    return Notation()
 
 
 def choose_tab(sheets: list[Sheet], tab: str | None, texts: list[Column]) -> Sheet:

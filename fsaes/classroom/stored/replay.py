@@ -39,6 +39,7 @@ def is_same(cell: str, other: str) -> bool:
 def marks_in_file(fills: Fills, task: Task, notation: Notation, zeros: str | None) -> Marking:
     """Read a task's column of marks, in which a score that fsaes filled in counts as blank."""
     filled, sighted = from_scorer(fills, task)
+    notation = notation if notation.scale else fills.journal.quiz.notation
     marking = read_marks(task, notation, zeros, filled)
     return replace(marking, in_file=replace(marking.in_file, sighted=sighted))
 
