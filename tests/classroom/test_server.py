@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,11 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     with socket.create_server(("127.0.0.1", 0)) as taken:
         command = [sys.executable, "-m", "fsaes", "mark", f"--port={taken.getsockname()[1]}"]
-        with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        # A job in the background passes on that it ignores Ctrl+C.
+        as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen(
+            command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, preexec_fn=as_in_a_terminal
+        ) as process:
             try:
                 yield process
             finally:
