@@ -132,9 +132,8 @@ def find_labels(columns: Columns) -> int | None:
         and (titles.QUESTIONS.fullmatch(columns.titles[at]) or pairs_with_pupils(at))
     ]
     if not found and ids is not None and 2 <= len(set(pupils)) < rows / len(set(pupils)) / 2:
-        return (
-            ids if columns.titles[ids] == "id" else None
-        )  # a few ids, each with a class's answers
+        # There are a few ids, each with a class's answers.
+        return ids if columns.titles[ids] == "id" else None
     # Of "Question ID" and "Question", the wording makes the better title.
     return max(
         found,

@@ -16,10 +16,8 @@ from fsaes.classroom.reading.quiz import Task
 from fsaes.classroom.stored.journal import Entry, Journal, append, read_lines
 
 FORMAT, VERSION = "fsaes fills", 1
-KINDS = [
-    "filled",
-    "sighted",
-]  # a score that nobody checked; a mark given with the score in view
+# A score that nobody checked, and a mark that was given with the score in view.
+KINDS = ["filled", "sighted"]
 # A teacher who marks the same answers by hand agrees with the scorer less often than this.
 LEAST_UNCHANGED, FEWEST_IN_SOURCE = 0.8, 10
 

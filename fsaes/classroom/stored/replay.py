@@ -46,9 +46,10 @@ def marks_in_file(fills: Fills, task: Task, notation: Notation, zeros: str | Non
 
 def from_scorer(fills: Fills, task: Task) -> tuple[dict[int, str], set[int]]:
     """Return the cells that still hold a filled score, and the positions of sighted marks."""
-    cells, latest = task.cells(task.score_column), fills.journal.latest(task, "filled")
+    cells = task.cells(task.score_column)
     if found := fills.find(task):
         return {at: cells[at] for at in found["filled"]}, found["sighted"]
+    latest = fills.journal.latest(task, "filled")
     named = located(fills.journal, task, [latest] if latest else [])
     same = (
         at for _, place, at in named if at is not None and is_same(cells[at], place.get("cell", ""))

@@ -18,12 +18,10 @@ MOST_LISTED = 400
 
 def searchable(text: str) -> str:
     """Return a text without its capitals and accents."""
+    if text.isascii():
+        return text.casefold()
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return (
-        text.casefold()
-        if text.isascii()
-        else "".join(c for c in letters if not unicodedata.combining(c))
-    )
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 class Desk:
@@ -127,14 +125,18 @@ class Desk:
 
     @property
     def flagged(self) -> list[int]:
-        assessments = self.assessments
-        return [at for at in self.listed() if any(each.reasons[at] for each in assessments)]
+        return list(filter(self.is_flagged, self.listed()))
+
+    def is_flagged(self, at: int) -> bool:
+        return any(each.reasons[at] for each in self.assessments)
 
     def next_flagged(self) -> None:
-        order, flagged = self.listed(), self.flagged
+        self.current = next(filter(self.is_flagged, self.onward(self.listed())), self.current)
+
+    def onward(self, order: list[int]) -> list[int]:
+        """Return a list from just after the current answer, going round to the top."""
         after = order.index(self.current) + 1 if self.current in order else 0
-        following = (at for at in order[after:] + order[:after] if at in flagged)
-        self.current = next(following, self.current)
+        return order[after:] + order[:after]
 
     def on_screen(self) -> list[int]:
         """Return the part of a long list that lies around the current answer."""
@@ -144,12 +146,9 @@ class Desk:
         return order[start : start + MOST_LISTED]
 
     def next_to_check(self, order: list[int]) -> int | None:
-        """Return the next that waits, or whose marks conflict, going round to the top."""
-        after = order.index(self.current) + 1 if self.current in order else 0
+        """Return the next that waits, or whose marks conflict."""
         waiting, conflicts = self.waiting, {at for t in self.tasks for at in t.in_app.conflicts}
-        return next(
-            (at for at in order[after:] + order[:after] if waiting[at] or at in conflicts), None
-        )
+        return next((at for at in self.onward(order) if waiting[at] or at in conflicts), None)
 
     def active(self) -> Task:
         """The trait that a key marks: the first that the current answer lacks."""
