@@ -34,6 +34,11 @@ def bexte_split(folder: Path, prompt: str, split: str) -> pd.DataFrame:
 @cache
 def load(folder: Path, corpus: str, prompt: str | None = None) -> pd.DataFrame:
     """Return one prompt's answers, or all, read once. ASAP-SAS is its training splits."""
+    if corpus == "mohler":
+        names = {"question": "prompt", "student_answer": "text", "score_avg": "score"}
+        table = pd.read_csv(folder / "mohler_dataset_edited.csv").rename(columns=names)
+        table["prompt"] = "q" + table.groupby("prompt").ngroup().astype(str)
+        return table[table["prompt"] == prompt] if prompt else table
     if corpus != "asap-sas":
         return data.load(
             corpus, folder if corpus == "asap-aes" else None, prompt=prompt, extras=True
@@ -57,6 +62,8 @@ def held_out(folder: Path, corpus: str, least: int = 45) -> list[str]:
         return PROMPTS[corpus][1::2]
     table = load(folder, corpus)
     sizes = table["prompt"].value_counts()
+    if corpus == "mohler":
+        return [p for p in sizes.index[sizes >= least] if int(p[1:]) % 2]
     if corpus in ["scientsbank", "beetle"]:
         trained = table.loc[(table["split"] == "training") & (corpus != "beetle"), "prompt"]
         return sorted(set(sizes.index[sizes >= least]) - set(trained))

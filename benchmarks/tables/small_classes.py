@@ -10,6 +10,8 @@ from tables import spread, two_digits
 def expectation() -> pd.DataFrame:
     runs = read("small_classes").rename(columns={"size": "pupils", "n_marks": "marks"})
     runs["corpus"] = runs["corpus"].where(runs["pupils"] == 30, "both ASAP")
+    drawn = runs["corpus"].where(runs["corpus"] == "mohler", "drawn") + ", " + runs["kind"]
+    runs["corpus"] = runs["corpus"].where(runs["kind"] == "as drawn", drawn)
 
     def row(own: pd.DataFrame) -> pd.Series:
         good = own.loc[own["low"].round(2) >= LEAST_AGREEMENT, "qwk"]

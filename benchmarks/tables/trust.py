@@ -18,6 +18,16 @@ def fakes() -> pd.DataFrame:
     return table.sort_index(axis=1)
 
 
+def negations() -> pd.DataFrame:
+    sums = read("negations").groupby("corpus").sum(numeric_only=True)
+    shares = {
+        "scored lower": sums["lower"] / sums["copies"],
+        "lower, or flagged": sums["caught"] / sums["copies"],
+        "other answers flagged": sums["others_flagged"] / sums["others"],
+    }
+    return sums[["copies"]].join(pd.DataFrame(shares).map("{:.0%}".format))
+
+
 def handover() -> pd.DataFrame:
     by_draw = read("handover").groupby(["corpus", "share", "draw"])[["qwk", "at random"]].mean()
     groups = by_draw.groupby(["corpus", "share"])
@@ -46,4 +56,4 @@ def thresholds() -> pd.DataFrame:
     return cells.rename(columns=lambda name: name.removeprefix("flagged "))
 
 
-TABLES = [fakes, handover, fairness, thresholds]
+TABLES = [fakes, negations, handover, fairness, thresholds]

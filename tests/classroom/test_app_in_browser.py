@@ -238,6 +238,18 @@ def test_two_tabs_a_reload_and_a_server_that_stops(begun):
         first.sees("Not saved")
 
 
+def test_a_page_that_is_left_open_keeps_its_connection(begun):
+    begun.to_csv("quiz.csv", index=False)
+    with served("quiz.csv", "--scale", "Q1=0:3") as (teacher, _):
+        teacher.click("Check every score")
+        marked, failures = np.isfinite(marks_in("quiz.csv")[0]).sum(), []
+        teacher.page.on("requestfailed", failures.append)
+        teacher.page.on("websocket", failures.append)  # a new one would replace one that dropped
+        teacher.page.wait_for_timeout(35_000)
+        teacher.press("0")
+        assert not failures and np.isfinite(marks_in("quiz.csv")[0]).sum() == marked + 1
+
+
 def test_in_jupyterlab_keys_mark_and_one_cell_brings_the_app_back(quiz, tmp_path):
     quiz[["Name", "Q1"]].to_csv("quiz.csv", index=False)
     cell = nbformat.v4.new_code_cell("from fsaes.classroom import MarkingApp\nMarkingApp()")

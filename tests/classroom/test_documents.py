@@ -1,4 +1,5 @@
 import io
+import json
 import shutil
 from html import escape
 from pathlib import Path
@@ -14,8 +15,11 @@ from matplotlib.figure import Figure
 from PIL import Image
 from pypdf import PdfWriter
 
-from fsaes.classroom import pick_file, read_class, score_file
+from fsaes.classroom import Session, pick_file, read_class, score_file
 from fsaes.classroom.files import limits
+from fsaes.classroom.files.owners import by_owner
+from fsaes.classroom.stored.journal import journal_of
+from fsaes.classroom.stored.places import digest
 
 
 def write_docx(path, text):
@@ -148,3 +152,50 @@ def test_a_file_that_is_huge_once_unzipped_is_refused(tmp_path, name):
             member.write(bytes(10**6))
     with pytest.raises(ValueError, match="201 MB once unzipped"):
         read_class(tmp_path / Path(name).parts[0])
+
+
+@pytest.mark.parametrize(
+    ("names", "sizes"),
+    [
+        (["A_1_assignsubmission_file_/x.txt", "A_1_assignsubmission_onlinetext_/t.html",
+          "A_2_assignsubmission_file_/x.txt"], [2, 1]),
+        (["al_12_34567_x.txt", "al_LATE_12_34568_y.txt", "al_13_34569_x.txt"], [2, 1]),
+        (["1-2 - Al - Mar 9/x.txt", "1-2 - Al - Mar 9/y.txt", "3-2 - Al - Mar 9/x.txt"], [2, 1]),
+        (["al/x.txt", "al/y.txt", "bo/x.txt", "cy/x.txt"], [2, 1, 1]),
+        (["7A/al.txt", "7A/bo.txt", "7B/al.txt", "7B/cy.txt"], [1, 1, 1, 1]),
+        (["al.txt", "bo.txt", "cy.txt", "late/di.txt", "late/ed.txt"], [1] * 5),
+        (["essay_2026_0301_al.txt", "essay_2026_0301_bo.txt"], [1, 1]),
+    ],
+)  # fmt: skip
+def test_files_are_joined_only_where_their_names_show_one_pupil(names, sizes):
+    assert list(map(len, by_owner(names))) == sizes
+
+
+def test_a_pupils_two_files_are_one_answer_and_keep_their_older_marks(tmp_path):
+    texts = {
+        "Al.md": "It condenses.",
+        "Al.txt": "It was vapour.",
+        "Bo.md": "It leaks.",
+        "Bo.txt": "It leaks.",
+    }
+    with ZipFile(file := tmp_path / "class.zip", "w") as archive:
+        for name, text in texts.items():
+            archive.writestr(name, text)
+    old = {
+        "format": "fsaes marks",
+        "version": 2,
+        "question": [None, "text", 0],
+        "part": "",
+        "column": "score",
+    }
+    places = (
+        {"answer": f"{digest(text, id)}-1", "name": id, "was": ""} for id, text in texts.items()
+    )
+    lines = (
+        old | {"answers": [place], "mark": mark} for place, mark in zip(places, "2300", strict=True)
+    )
+    journal_of(file).write_text("\n".join(map(json.dumps, lines)))
+    (task,) = Session(file).quiz.tasks
+    assert [pupil.name for pupil in task.question.pupils] == ["Al", "Bo"]
+    assert task.texts == ["It condenses.\n\nIt was vapour.", "It leaks."]
+    assert task.marks.tolist() == [3, 0] and "Al.md got 2, Al.txt got 3" in task.in_app.conflicts[0]

@@ -208,3 +208,18 @@ def test_pick_asks_about_a_full_column_of_grades(fsaes, quiz):
     status, said = fsaes("pick class.csv", table)
     assert status == 1 and "'grade' may hold your marks" in said and "--score" in said
     assert fsaes("pick class.csv", table.assign(score=""))[0] == 0
+
+
+def test_an_answer_that_negates_a_right_one_is_put_before_the_teacher(fsaes, table):
+    denials = [
+        "The water vapour in the air isn't cooled and doesn't condense on the glass.",
+        "Water vapour never condenses on the cold glass, it leaks through.",
+        "It is not water vapour from the air cooling and condensing on the glass.",
+    ]
+    harmless = "It does not leak. Water vapour in the air cools and condenses on the glass."
+    added = pd.DataFrame({"text": [*denials, harmless], "score": ""})
+    fsaes(SCORE, pd.concat([table[["text", "score"]].head(30), added]))
+    out = pd.read_csv("out.csv", na_filter=False)
+    flagged = out["fsaes_review"].str.contains("opposite")
+    assert (flagged | (out["fsaes_score"] == 0))[30:].tolist() == [True, True, True, False]
+    assert flagged[:30].sum() <= 1

@@ -1,3 +1,4 @@
+import json
 import re
 from html import escape
 from pathlib import Path
@@ -6,11 +7,14 @@ from zipfile import ZipFile
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from openpyxl.styles import Font
 from python_calamine import CalamineWorkbook
 
-from fsaes.classroom import read_class, score_file
+from fsaes.classroom import Session, read_class, score_file
 from fsaes.classroom.files import write_sheet
+from fsaes.classroom.stored.journal import journal_of
+from fsaes.classroom.stored.places import digest
 
 
 @pytest.fixture
@@ -183,6 +187,71 @@ def test_a_far_cell_costs_nothing_if_it_is_blank_and_is_refused_if_not(book):
         read_class("class.xlsx")
 
 
+ODS = 'xmlns:table="t" xmlns:office="o" xmlns:text="x"'
+
+
+def write_percent_ods(path):
+    word = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    share = '<table:table-cell office:value-type="percentage" office:value="{}"/>'
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    rows = [
+        word.format("id") + word.format("text") + gap + word.format("score"),
+        word.format("a") + word.format("It condenses.") + gap + share.format(0.9),
+        word.format("b") + word.format("It leaks.") + gap + share.format(0.07),
+        word.format("c") + share.format(0.5),
+    ]
+    xml = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+    xml += "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr("content.xml", f'<table:table {ODS} table:name="8B">{xml}</table:table>')
+
+
+def write_percent_xls(path):
+    book = xlwt.Workbook()
+    tab, percent = book.add_sheet("8B"), xlwt.easyxf(num_format_str="0%")
+    rows = [
+        ["id", "text", "score"],
+        ["a", "It condenses.", 0.9],
+        ["b", "It leaks.", 0.07],
+        ["c", 0.5],
+    ]
+    for number, row in enumerate(rows):
+        for at, value in enumerate(row):
+            tab.write(number, at, value, percent)
+    book.save(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"), [("a.ods", write_percent_ods), ("a.xls", write_percent_xls)]
+)
+def test_a_percentage_is_read_as_shown_and_older_marks_follow(name, write, tmp_path):
+    write(file := tmp_path / name)
+    (task,) = Session(file).quiz.tasks
+    assert task.texts[2] == "50%" and task.cells(task.score_column) == ["90%", "7%", ""]
+
+    old = {
+        "format": "fsaes marks",
+        "version": 2,
+        "question": ["8B", "text", 0],
+        "part": "",
+        "column": "score",
+    }
+    marks = [
+        ("a", "It condenses.", "0.9", "0.8"),
+        ("b", "It leaks.", "0.07", "0.1"),
+        ("c", "0.5", "", "0.3"),
+    ]
+    lines = [old | {"answers": [], "scale": ["0", "0.07", "0.1", "0.3", "0.8", "0.9", "1"]}]
+    for id, text, was, mark in marks:
+        place = {"answer": f"{digest(text, id)}-1", "name": id, "was": was}
+        lines.append(old | {"answers": [place], "mark": mark})
+    journal_of(file).write_text("\n".join(map(json.dumps, lines)))
+    (task,) = Session(file).quiz.tasks
+    assert task.marks.tolist() == [80, 10, 30] and task.notation.scale.best == 100
+
+
 def test_opendocument_and_a_text_file_named_xls(book, table):
     rows = [["id", "text", "score"], *table[["id", "text", "score"]].head(30).to_numpy()]
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
@@ -193,7 +262,7 @@ def test_opendocument_and_a_text_file_named_xls(book, table):
     with ZipFile("class.ods", "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="8B">{xml}</table:table>')
+        archive.writestr("content.xml", f'<table:table {ODS} table:name="8B">{xml}</table:table>')
     table.head(30).to_csv("class.xls", sep="\t", encoding="utf-16")
     for name in ["class.ods", "class.xls"]:
         score_file(name, "out.xlsx", overwrite=True)

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 from fsaes.classroom.files import limits, pdf, word
 from fsaes.classroom.files.markup import html_text
+from fsaes.classroom.files.owners import by_owner
 from fsaes.classroom.files.receipts import INDEX, find_receipts
 from fsaes.classroom.files.sheet import Sheet
 from fsaes.classroom.files.submission import Submission
@@ -93,8 +94,12 @@ def read(path: Path, found: Members, **script: Any) -> Sheet:
         parts = [Submission(receipt.typed), *(work.pop(file) for file in receipt.files)]
         del work[name]
         pupils[id := next(iter(receipt.files), name)] = receipt.pupil
-        text = "\n\n".join(filter(None, (each.text for each in parts)))
-        work[id] = Submission(text, next(filter(None, (each.problem for each in parts)), ""))
+        work[id] = Submission.joined(parts)
+    apart = dict(work)
+    joined = {own[0]: own for own in by_owner([n for n in work if n not in pupils]) if len(own) > 1}
+    for id, own in joined.items():
+        work[id] = Submission.joined([work.pop(name) for name in own])
+        notes.append(f"{' and '.join(own)} were read as one pupil's answer.")
 
     rows = [["id", "name", "text", "score", UNREADABLE]]
     for name in sorted(work):
@@ -104,4 +109,9 @@ def read(path: Path, found: Members, **script: Any) -> Sheet:
     if all(each.problem and not each.text for each in work.values()):
         raise ValueError(f"No file in {path} can be read. {rows[1][0]}: {rows[1][-1]}.")
     kept = [at for at in range(5) if at in [2, 3] or any(row[at] for row in rows[1:])]
-    return Sheet(path, [[row[at] for at in kept] for row in rows], header_at=0, notes=notes)
+    sheet = Sheet(path, [[row[at] for at in kept] for row in rows], header_at=0, notes=notes)
+    for number, (id, *_) in enumerate(rows, start=1):
+        if id in joined:
+            sheet.formerly[number, 0] = joined[id]
+            sheet.formerly[number, kept.index(2)] = [apart[name].text for name in joined[id]]
+    return sheet

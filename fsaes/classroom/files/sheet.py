@@ -37,6 +37,7 @@ class Sheet:
     as_read: dict[Cell, str] = field(default_factory=dict)  # text that looks like a formula
     is_for_import: bool = False  # then that text is written as it was read, without a guard
     notes: list[str] = field(default_factory=list)
+    formerly: dict[Cell, list[str]] = field(default_factory=dict)  # as older journals saw a cell
     changed: set[Cell] = field(default_factory=set)
     numeric: set[int] = field(default_factory=set)  # columns to store as numbers in a workbook
 

@@ -21,3 +21,9 @@ class Submission:
         if pictures and len(text.split()) < (STAMP if any(pictures) else CAPTION):
             return cls("", SCAN)
         return cls(text, PICTURE if any(pictures) else "")
+
+    @classmethod
+    def joined(cls, parts: "list[Submission]") -> "Submission":
+        """Make one answer of a pupil's files. The same words in two formats count once."""
+        texts = {tuple(part.text.split()): part.text for part in parts if part.text}
+        return cls("\n\n".join(texts.values()), next((p.problem for p in parts if p.problem), ""))

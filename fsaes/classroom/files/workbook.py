@@ -9,11 +9,12 @@ import openpyxl
 import python_calamine as calamine
 
 from fsaes.classroom.files import limits, xlsx
+from fsaes.classroom.files.percent import as_percent, percent_cells
 from fsaes.classroom.files.sheet import TITLE_ROWS, Cell, Sheet, filled, find_header
 
 CELL_CHARACTERS = 32_767  # Excel's limit. openpyxl would cut a longer text without a word.
 
-Tab = tuple[str, dict[Cell, str], dict[Cell, bool]]
+Tab = tuple[str, dict[Cell, str], dict[Cell, bool], dict[Cell, list[str]]]  # as in Sheet
 
 
 def read(path: Path, names: Sequence[str]) -> list[Sheet]:
@@ -23,12 +24,13 @@ def read(path: Path, names: Sequence[str]) -> list[Sheet]:
         tabs = list(xlsx_tabs(content) if is_xlsx else other_tabs(content))
     except limits.TooLarge as error:
         raise limits.TooLarge(f"{path}: {error}") from error
-    except (LookupError, SyntaxError, ValueError, OSError, calamine.CalamineError) as error:
+    except Exception as error:  # three parsers, and each fails in many ways
         raise ValueError(f"{path} is not a workbook that can be read. Save it again.") from error
     sheets = []
-    for title, cells, formulas in tabs:
+    for title, cells, formulas, formerly in tabs:
         if any(map(filled, (rows := as_rows(cells, path))[:TITLE_ROWS])):
-            sheet = Sheet(path, rows, find_header(rows, names), tab=title, formulas=formulas)
+            header_at = find_header(rows, names)
+            sheet = Sheet(path, rows, header_at, tab=title, formulas=formulas, formerly=formerly)
             sheets.append(replace(sheet, book=content) if is_xlsx else sheet)
     if not sheets:
         raise ValueError(f"{path} is empty. It needs a header row, and then a row for each answer.")
@@ -37,7 +39,7 @@ def read(path: Path, names: Sequence[str]) -> list[Sheet]:
 
 def xlsx_tabs(content: bytes) -> Iterator[Tab]:
     book = xlsx.Book(content)
-    return ((title, *book.cells(title)) for title in book.tabs)
+    return ((title, *book.cells(title), {}) for title in book.tabs)
 
 
 def other_tabs(content: bytes) -> Iterator[Tab]:
@@ -52,7 +54,9 @@ def other_tabs(content: bytes) -> Iterator[Tab]:
                 for at, value in enumerate(row)
                 if value != ""
             }
-            yield about.name, cells, {}
+            fractions = {cell: [cells[cell]] for cell in percent_cells(content, about.name)}
+            cells |= {cell: as_percent(float(cells[cell])) for cell in fractions}
+            yield about.name, cells, {}, fractions
 
 
 def as_rows(cells: dict[Cell, str], path: Path) -> list[list[str]]:

@@ -14,6 +14,7 @@ from openpyxl.utils.escape import unescape
 
 from fsaes.classroom.files.markup import raised, with_carets
 from fsaes.classroom.files.office import Element, attribute, is_superscript, links, part, tag
+from fsaes.classroom.files.percent import as_percent, is_percent_format
 from fsaes.classroom.files.sheet import Cell, Sheet
 from fsaes.models.inputs import readable
 
@@ -89,14 +90,14 @@ class Book:
             return readable(unescape(value))
         number, code = float(value), self.formats.get(cell.get("s", "0"), "")
         if self.is_percent(cell):
-            return f"{100 * number:.12g}%"
+            return as_percent(number)
         if is_date_format(code) and 0 <= number < 2_900_000:  # the year 9999
             return str(from_excel(number, self.epoch))
         is_padded = number.is_integer() and re.fullmatch("0+", code)  # an id shown as 0042
         return f"{number:.15g}".zfill(len(code) if is_padded else 0)
 
     def is_percent(self, cell: Element) -> bool:
-        return "%" in re.sub(r'"[^"]*"|\\.', "", self.formats.get(cell.get("s", "0"), ""))
+        return is_percent_format(self.formats.get(cell.get("s", "0"), ""))
 
 
 def write_copy(sheet: Sheet, path: Path) -> None:

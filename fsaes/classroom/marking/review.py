@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fsaes.classroom.marking.denials import OPPOSITE, may_be_opposite
 from fsaes.classroom.reading.quiz import Question, Task, some
 from fsaes.classroom.screening import FEWEST_TO_SHARE, REASONS, Screen
 from fsaes.data.copies import wording
@@ -56,6 +57,7 @@ def doubts(
     is_unfamiliar = explained["std"].to_numpy() > UNFAMILIAR * usual_std
     is_below = (estimate < scale.worst - scale.step / 2) & (scale.worst != 0)
     return {
+        OPPOSITE: task.waiting & may_be_opposite(task.texts, explained, scorer),
         "the mark is far from what your other marks suggest": is_surprising,
         "unlike the marked answers": scored & is_unfamiliar,
         "may be better than any marked answer": is_open & (estimate > scale.best + scale.step / 2),

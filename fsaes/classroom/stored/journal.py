@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from fsaes.classroom.files.disk import create, mode_of
-from fsaes.classroom.files.sheet import plain
+from fsaes.classroom.files.sheet import NUMBER, plain
+from fsaes.classroom.reading.notation import as_number
 from fsaes.classroom.reading.quiz import Question, Quiz, Task
 from fsaes.classroom.stored.places import Place, Places, fit
 
@@ -57,6 +58,20 @@ def upgraded(entry: Entry) -> Entry:
     if not all(isinstance(place["answer"] + place["name"], str) for place in places):
         raise TypeError(entry)
     return entry | {"key": (tab, title, nth, entry["part"], entry["column"])}
+
+
+def in_percent(entry: Entry, task: Task) -> Entry:
+    """Return an older line about marks that were read as 0.9, and are now read as 90%."""
+
+    def converted(mark: str) -> str:
+        return f"{100 * as_number(mark):.12g}" if NUMBER.fullmatch(mark) else mark
+
+    if task.score_column not in {at for _, at in task.sheet.formerly}:
+        return entry
+    answers = [p | {"was": converted(p["was"])} if "was" in p else p for p in entry["answers"]]
+    mark = {"mark": converted(str(entry["mark"]))} if "mark" in entry else {}
+    scale = {"scale": list(map(converted, entry["scale"]))} if entry.get("scale") else {}
+    return entry | {"answers": answers} | mark | scale
 
 
 def append(path: Path, entries: list[Entry], mode: int) -> None:
@@ -151,7 +166,7 @@ class Journal:
                 found = [max(tasks, key=lambda task: self._nearness(task, line["answers"][0]))]
             for task in found:
                 if is_tied or "filled" in line or self._is_vouched_for(task, line):
-                    self.entries[task].append(line)
+                    self.entries[task].append(line if line["tie"] else in_percent(line, task))
                 else:
                     self.set_aside += len(line["answers"]) * ("mark" in line)
 

@@ -37,9 +37,14 @@ class Places:
             row = f"row {question.rows[at]}"
             seen[own := digest(text, pupil.id or row)] += 1
             self.of.append({"answer": f"{own}-{seen[own]}", "name": pupil.id or row})
-            for alias in {pupil.id, pupil.name, row, *(cells[at] for cells in ids)}:
-                # Lines before version 3 were written when 10^3 in a document was read as 103.
-                for each in {text, CARET.sub(r"\1", text)}:
+            # Before version 3, 10^3 was read as 103, 90% as 0.9, and each file as an answer.
+            old_ids, old_texts = (
+                sheet.formerly.get((question.rows[at], column), [])
+                for column in [0, question.column]
+            )
+            texts = {text, *old_texts, *(CARET.sub(r"\1", each) for each in [text, *old_texts])}
+            for alias in {pupil.id, pupil.name, row, *old_ids, *(cells[at] for cells in ids)}:
+                for each in texts:
                     self.by_pupil.setdefault((digest(each, alias), alias), []).append(at)
         self.by_text = {place["answer"]: at for at, place in enumerate(self.of)}
         self.names = {name for _, name in self.by_pupil}

@@ -70,6 +70,12 @@ def replayed(journal: Journal, task: Task, marking: Marking) -> Marking:
         elif entry.get("sighted") or at in in_file.filled:
             given.sighted.add(at)
         latest[at] = str(entry["mark"]), place.get("was")
+        files = task.sheet.formerly.get((task.question.rows[at], 0), [])
+        if entry["tie"]:
+            given.conflicts.pop(at, None)
+        elif len(files) > 1:
+            said = given.conflicts.get(at, "this pupil's files were marked apart")
+            given.conflicts[at] = f"{said}, {place['name']} got {entry['mark']}"
     for at, (mark, was) in latest.items():
         value = marking.notation.value(mark)
         if not marking.notation.is_on_scale(value):
