@@ -25,16 +25,15 @@ def compared(
     pupils: pd.DataFrame, scale: list, judges: dict[str, Callable], **given: str
 ) -> Iterator[Row]:
     texts, truth = pupils["text"], pupils["score"]
-    order, scorer = (
-        pick(texts, max(MARKS), **given),
-        FewShotScorer(scale=scale, **given).fit(texts, truth),
-    )
+    order = pick(texts, max(MARKS), **given)
     for name, judge in {"none": None, **judges}.items():
-        scorer.set_params(judge=judge).opinions_ = {}
+        scorer = FewShotScorer(scale=scale, judge=judge, **given).fit(texts, truth)
+        opinions = pd.Series(
+            scorer.cohort_.opinions(judge, list(texts)) if judge else truth * np.nan
+        )
         for n in MARKS:
             marks = truth.where(truth.index.isin(order[:n]))
             rest, scores = marks.isna(), scorer.remark(marks).explain()["score"]
-            opinions = texts.map(scorer.opinions_).astype(float)
             qwk = np.nan_to_num(metrics.qwk(truth[rest], scores[rest]))
             yield {"judge": name, "n_marks": n, "qwk": qwk, "r": opinions.corr(truth)}
 

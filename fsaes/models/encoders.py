@@ -10,6 +10,8 @@ from fsaes.models.runtime.encoder import Encoder, OwnEncoder
 
 def get_encoder(encoder: Any, device: str) -> Encoder:
     """Return an encoder. All scorers in a process share the one that a name or a folder gives."""
+    if isinstance(encoder, Encoder):
+        return encoder
     is_named = isinstance(encoder, str) or hasattr(encoder, "__fspath__")
     return named_encoder(full_name(str(encoder)), device) if is_named else OwnEncoder(encoder)
 

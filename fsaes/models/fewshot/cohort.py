@@ -18,6 +18,7 @@ class Cohort:
         self.answers = [texts[position] for position in self.written]
         self.views = similarities.fit_views(self.answers)
         self.likely_kind = likely_kind(self.answers, similarities.model_answers is not None)
+        self._judge: JudgeFunction | None = None
         self._opinions: dict[str, float] = {}
 
     def views_of(self, texts: list[str]) -> Views:
@@ -29,6 +30,8 @@ class Cohort:
 
     def opinions(self, judge: JudgeFunction, texts: list[str]) -> NDArray:
         """A judge may be slow, or cost money, so it sees each written text once."""
+        if judge is not self._judge:  # `set_params` may have changed it
+            self._judge, self._opinions = judge, {}
         new = [t for t in dict.fromkeys(texts) if t not in self._opinions and is_written([t])[0]]
         if new:
             self._opinions.update(zip(new, opinions_of(judge, new), strict=True))

@@ -12,6 +12,7 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from fsaes.models import features
 from fsaes.models.encoders import get_encoder
+from fsaes.models.fewshot.fluency import direction, fluency_weight
 from fsaes.models.fewshot.reference import ModelAnswers
 from fsaes.models.fewshot.usage import Usage
 from fsaes.models.inputs import Reference, as_references, readable
@@ -84,6 +85,9 @@ class Similarities:
         self.usage = {name: Usage(texts, views[name]) for name in ["characters", "words"]}
         measures = self._against_class(texts, views, alone)
         self.scaler = StandardScaler().set_output(transform="pandas").fit(measures)
+        self.fluency_weight = 0.0
+        language = self._summaries(measures)["language"][:, 0]
+        self.fluency_weight = fluency_weight(texts, measures["fluency"].to_numpy(), language)
         views |= self._summaries(measures)
         self.centre = {name: np.asarray(view.mean(axis=0)).ravel() for name, view in views.items()}
         self.spread = {}
@@ -137,6 +141,8 @@ class Similarities:
             counting = helper.submit(self._count, texts)
             embeddings = encoder.embed(texts, self.progress)
         views, alone = counting.result()
+        has_direction = self.language == "en" and encoder.n_middle
+        alone["fluency"] = (encoder.middle(texts) @ direction()).round(4) if has_direction else 0.0
         return {"embedding": embeddings} | views, pd.concat([alone, recall], axis=1)
 
     def _count(self, texts: list[str]) -> tuple[Views, pd.DataFrame]:
@@ -163,4 +169,5 @@ class Similarities:
         views = {"style": standard[STYLE].to_numpy()}
         for name, signs in (INDICES | (WITH_MODEL_ANSWER if self.model_answers else {})).items():
             views[name] = standard[list(signs)].to_numpy() @ np.c_[list(signs.values())]
+        views["language"] += self.fluency_weight * standard[["fluency"]].to_numpy()
         return views

@@ -13,12 +13,23 @@ MEMORY = 100_000  # embeddings kept, so that pick, fit and predict read each tex
 
 
 class Encoder:
+    """`read` gives each text a row: `n_middle` numbers from a middle layer, then the embedding."""
+
+    n_middle = 0
+
     def __init__(self, cache: Cache | None = None) -> None:
         self.cache = cache
         self.known: dict[str, NDArray] = {}
 
     def embed(self, texts: list[str], progress: bool = False) -> NDArray:
         """Return one unit-length vector for each text."""
+        return self.rows(texts, progress)[:, self.n_middle :]
+
+    def middle(self, texts: list[str]) -> NDArray:
+        """Return each text's mean state in a middle layer. Only the default model has columns."""
+        return self.rows(texts)[:, : self.n_middle]
+
+    def rows(self, texts: list[str], progress: bool = False) -> NDArray:
         if len(self.known) > MEMORY:
             self.known.clear()
         new = [text for text in dict.fromkeys(texts) if not self.recall(text)]
@@ -27,7 +38,7 @@ class Encoder:
             for start in range(0, len(new), CHUNK):
                 chunk = new[start : start + CHUNK]
                 self.remember(chunk, self.read(chunk, bar))
-        return np.array([self.known[text] for text in texts], dtype=float)
+        return np.array([self.known[text] for text in texts], dtype=float, ndmin=2)[: len(texts)]
 
     def tokens(self, texts: list[str]) -> list[NDArray]:
         """Return each text's vectors, of shape (tokens, width). Without tokens, it has just one."""
@@ -40,8 +51,9 @@ class Encoder:
         return text in self.known
 
     def remember(self, texts: list[str], vectors: NDArray) -> None:
-        units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
-        self.known.update(zip(texts, units.astype(np.float32), strict=True))
+        middle, last = np.split(vectors, [self.n_middle], axis=1)
+        units = last / np.linalg.norm(last, axis=1, keepdims=True).clip(min=1e-12)
+        self.known.update(zip(texts, np.hstack([middle, units]).astype(np.float32), strict=True))
         if self.cache:
             for text in texts:
                 self.cache.put(text, self.known[text])

@@ -13,7 +13,7 @@ from fsaes.models.hub import pretrained
 from fsaes.models.runtime.devices import choose_device
 from fsaes.models.runtime.encoder import Encoder
 from fsaes.models.runtime.sentences import load_model
-from fsaes.models.runtime.windows import WINDOW, Batch, WindowEncoder
+from fsaes.models.runtime.windows import MIDDLE_LAYER, WINDOW, Batch, WindowEncoder
 
 SPARE = 8  # tokens: the special ones, and a few for a piece that is cut differently on its own
 
@@ -43,7 +43,12 @@ class MeanEncoder(WindowEncoder):
         for batch in batches:
             ids, mask = (torch.from_numpy(each).to(self.model.device) for each in batch)
             with torch.inference_mode():
-                states = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+                read = self.model(
+                    input_ids=ids, attention_mask=mask, output_hidden_states=bool(self.n_middle)
+                )
+            states = read.last_hidden_state
+            if self.n_middle:
+                states = torch.cat([read.hidden_states[MIDDLE_LAYER], states], dim=2)
             yield states.cpu().numpy()
 
 

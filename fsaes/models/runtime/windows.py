@@ -7,22 +7,30 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from tqdm.auto import tqdm
 
+from fsaes.models.hub import MINILM, MINILM_ONNX
 from fsaes.models.runtime.cache import Cache
 from fsaes.models.runtime.encoder import Encoder
 
 WINDOW = 128  # tokens: the length that MiniLM was trained on
+MIDDLE_LAYER, WIDTH = 4, 384  # of MiniLM's six layers, this one shows most of the grammar
 KEPT_TOKENS = 30_000  # of token vectors: a class of short answers, in 50 MB
 
 Batch = tuple[NDArray, NDArray]  # token ids, and which are not padding: each (windows, tokens)
 
 
 class WindowEncoder(Encoder):
-    """A subclass gives `run`, which turns batches into arrays of (windows, tokens, width)."""
+    """A subclass gives `run`, which turns batches into arrays of (windows, tokens, width).
+
+    For MiniLM, a token's state in the middle layer stands before its last state.
+    """
 
     batch_tokens = 512
 
     def __init__(self, name: str, tokenizer: Tokenizer, padding: int = 0) -> None:
-        super().__init__(Cache(name, f"the mean token in windows of {WINDOW}"))
+        self.n_middle = WIDTH * (name in [MINILM, MINILM_ONNX])
+        super().__init__(
+            Cache(name, f"mean tokens in windows of {WINDOW}, and {self.n_middle} more")
+        )
         self.tokenizer, self.padding = tokenizer, padding
         tokenizer.no_padding()
         tokenizer.no_truncation()
@@ -41,10 +49,12 @@ class WindowEncoder(Encoder):
 
     def read(self, texts: list[str], bar: tqdm) -> NDArray:
         sums: dict[int, NDArray] = {}
+        counts = np.zeros(len(texts))
         for owner, vectors in self.read_windows(texts):
             bar.update(owner not in sums)
             sums[owner] = sums.get(owner, 0) + vectors.sum(axis=0, dtype=float)
-        return np.array([sums[owner] for owner in range(len(texts))])
+            counts[owner] += len(vectors)
+        return np.array([sums[owner] / counts[owner] for owner in range(len(texts))])
 
     def tokens(self, texts: list[str]) -> list[NDArray]:
         if sum(map(len, self.known_tokens.values())) > KEPT_TOKENS:
@@ -54,8 +64,10 @@ class WindowEncoder(Encoder):
         for owner, vectors in self.read_windows(new):
             parts[owner].append(vectors)
         for text, own in zip(new, parts, strict=True):
-            self.remember([text], np.concatenate(own).sum(axis=0, dtype=float)[None])
-            self.known_tokens[text] = np.concatenate([window[1:-1] for window in own])  # no [CLS]
+            self.remember([text], np.concatenate(own).mean(axis=0, dtype=float)[None])
+            self.known_tokens[text] = np.concatenate(
+                [w[1:-1, self.n_middle :] for w in own]
+            )  # no [CLS]
         return [self.known_tokens[text] for text in texts]
 
     def spans(self, text: str) -> list[tuple[int, int]]:
