@@ -22,9 +22,9 @@ JOBS = {
     "assign": "teaching.assign.assign",
     "grade": "teaching.grade.grade",
 }
-FOR_INSTRUCTORS = {"jupytext", "nbgrader", "papermill"}
+FOR_INSTRUCTORS = {"jupytext", "nbgrader", "papermill", "dateparser"}
 INSTALL = 'this needs more packages. In the fsaes folder, run: pip install -e ".[instructor]"'
-NO_SANDBOX = "This runs students' code, with your rights. It is not a sandbox."
+CONFINED = "Each notebook runs in a folder of its own, without your files or the network."
 FILE = "a CSV or spreadsheet file, or a folder or zip of documents"
 REPEATED = [
     ("--text", "COL", "a question: its title, the start of that, or its column's number "
@@ -106,14 +106,20 @@ def make_parser() -> argparse.ArgumentParser:
     )
     assign.add_argument("--out", required=True, metavar="COURSE", help="the course folder")
     assign.add_argument("--overwrite", action="store_true", help="remake assignments that exist")
+    assign.add_argument(
+        "--graded", action="store_true", help="leave out the code hints, and test on secret inputs"
+    )
 
-    grade = commands.add_parser("grade", help="grade notebooks", description=NO_SANDBOX)
+    grade = commands.add_parser("grade", help="grade notebooks", description=CONFINED)
     grade.add_argument("course", metavar="COURSE", help="the folder that fsaes assign made")
     grade.add_argument("submissions", metavar="SUBMISSIONS", help="a folder or zip of notebooks")
     grade.add_argument("--out", metavar="DIR", help="default: COURSE/results/SUBMISSIONS")
     grade.add_argument("--roster", metavar="FILE", help="your list of students, as CSV or xlsx")
     grade.add_argument("--marks", metavar="FILE", help="written.csv, with your marks filled in")
     grade.add_argument("--overwrite", action="store_true", help="replace earlier results")
+    grade.add_argument(
+        "--unconfined", action="store_true", help="run them with your rights: only in a container"
+    )
     grade.set_defaults(progress=True)
     return parser
 

@@ -17,6 +17,8 @@ jobs:
       - run: python run.py setup
       - name: Download the open corpora, which the tests never do themselves
         run: .venv/bin/python -c "from fsaes.data import load; load('ellipse'); load('saf'); load('beetle')"
+      - name: Let bubblewrap use namespaces, which Ubuntu restricts
+        run: sudo apt-get install -y bubblewrap && sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   unit-tests:

@@ -1,3 +1,4 @@
+from .checks import agrees as agrees
 from .checks import check as check
 from .checks import own_work as own_work
 from .checks import yours as yours

@@ -7,12 +7,15 @@ from functools import partial
 from traceback import extract_tb
 from typing import Any
 
+import numpy as np
+
 from fsaes.course import trials
-from fsaes.course.solutions import exercises, solution
+from fsaes.course.solutions import exercises, lent, solution
 from fsaes.course.values import brief, matches
 
 NOT_OWN_WORK = "This answer calls fsaes to do the work. Write the steps yourself."
 HARMLESS = {__name__, "fsaes.course.tiny", "fsaes.course.toys"}  # what a test may hand to an answer
+DRAWS = 3
 
 passed: dict[str, Callable] = {}  # for each exercise, the answer whose last check it passed
 
@@ -20,7 +23,7 @@ passed: dict[str, Callable] = {}  # for each exercise, the answer whose last che
 def name_of(function: Callable) -> str:
     """Return the exercise that the notebook holds this as, even after `qwk = my_second_try`."""
     notebook = sys._getframe(2).f_globals
-    held_as = (name for name in exercises() if notebook.get(name) is function)
+    held_as = (name for name in [*lent, *exercises()] if notebook.get(name) is function)
     return next(held_as, getattr(function, "__name__", "your answer"))
 
 
@@ -109,6 +112,26 @@ def guarded(name: str, verdict: Callable[[], str], *hints: str) -> str:
         lines = [step.line for step in steps if step.name in own and step.line]
         where = f"\n  It happened at: {lines[-1]}" if lines else ""
         return trials.hinted(f"✗ {name} raised {type(error).__name__}: {error}{where}", *hints)
+
+
+def agrees(
+    function: Callable,
+    trial: Callable[[Callable, np.random.Generator], Any],
+    like: Callable | None = None,
+    seed: int = 0,
+) -> bool:
+    """Return whether `trial(answer, rng)` gives the same with this answer as with a right one.
+
+    It is for hidden tests, whose inputs `trial` draws. A graded assignment has a secret `seed`.
+
+    >>> agrees(abs, lambda f, rng: f(rng.random()), like=float)
+    True
+    """
+    both = function, like or solution(name_of(function))
+    return all(
+        matches(*(trial(each, np.random.default_rng([seed, draw])) for each in both))
+        for draw in range(DRAWS)
+    )
 
 
 def yours(function: Callable) -> Callable:

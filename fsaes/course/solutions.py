@@ -10,13 +10,15 @@ from fsaes.folders import shipped
 
 ANSWER_CELL = re.compile(r'^# %% nbgrader=\{"grade_id": "(\w+)", "solution": true', re.MULTILINE)
 
+lent: dict[str, str] = {}  # in grading, where no source can be read: the code that a test needs
+
 
 @cache
 def exercises() -> dict[str, Path]:
     """Return the source file of each exercise. An exercise has the name of what it defines."""
     return {
         name: source
-        for source in sorted(shipped("notebooks/source").glob("*.py"))
+        for source in sorted(shipped("notebooks/source").rglob("*.py"))
         for name in ANSWER_CELL.findall(source.read_text(encoding="utf-8"))
     }
 
@@ -34,16 +36,25 @@ def imports_for(code: ast.AST, statements: list[ast.stmt]) -> list[str]:
 
 
 @cache
+def solution_code(name: str) -> str:
+    if name not in exercises():
+        raise ValueError(f"The course has no exercise named {name!r}, or its solution is not here.")
+    lesson = ast.parse(exercises()[name].read_text(encoding="utf-8")).body
+    definition = next(node for node in lesson if getattr(node, "name", None) == name)
+    return "\n".join([*imports_for(definition, lesson), ast.unparse(definition)])
+
+
 def solution(name: str) -> Any:
     """Return the course's function or class for an exercise.
 
     >>> solution("all_pairs")(3)
     [(0, 1), (0, 2), (1, 2)]
     """
-    if name not in exercises():
-        raise ValueError(f"The course has no exercise named {name!r}.")
-    lesson = ast.parse(exercises()[name].read_text(encoding="utf-8")).body
-    definition = next(node for node in lesson if getattr(node, "name", None) == name)
+    return defined_by(lent.get(name) or solution_code(name), name)
+
+
+@cache
+def defined_by(code: str, name: str) -> Any:
     namespace = {"__name__": __name__}  # so that `own_work` sees an answer that borrows it
-    exec("\n".join([*imports_for(definition, lesson), ast.unparse(definition)]), namespace)
+    exec(code, namespace)
     return namespace[name]

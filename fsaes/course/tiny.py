@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -13,6 +14,11 @@ Module = TypeVar("Module", bound=nn.Module)
 def tensor(*shape: int, seed: int = 0) -> Tensor:
     """Return `numbers` as a tensor that asks for its gradient."""
     return torch.tensor(numbers(*shape, seed=seed), dtype=torch.float32, requires_grad=True)
+
+
+def drawn(rng: np.random.Generator, *shape: int) -> Tensor:
+    """Return random numbers, for a hidden test."""
+    return torch.tensor(rng.normal(size=shape), dtype=torch.float32)
 
 
 def fixed(network: Module) -> Module:

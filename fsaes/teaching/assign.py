@@ -1,6 +1,7 @@
 """`fsaes assign`: an nbgrader course folder, with an assignment for each chosen lesson."""
 
 import re
+import secrets
 import shutil
 from collections.abc import Sequence
 from copy import deepcopy
@@ -16,12 +17,13 @@ from fsaes.course.checks import NOT_OWN_WORK
 from fsaes.folders import shipped
 from fsaes.teaching.build import answer_key, solved_notebook
 from fsaes.teaching.catalogue import NUMBER, PROJECT, WORKED_EXAMPLE, find_notebooks
+from fsaes.teaching.grading import confinement
 from fsaes.teaching.grading.running import Run
 from fsaes.teaching.grading.testing import of_kind
 from fsaes.teaching.nbgrader_command import nbgrader
 from fsaes.teaching.worksheet import MAY_USE_FSAES, SETUP_ID, grade_id, role, worksheet
 
-SETUP_SECONDS = 120
+SETUP_SECONDS, SEED = 120, "secret_seed.txt"
 CONFIG = f'''from fsaes.teaching.grading.running import STEPS
 
 c = get_config()  # noqa: F821
@@ -70,7 +72,8 @@ def try_solutions(sheet: NotebookNode, name: str, course: Path) -> None:
     with TemporaryDirectory() as folder:
         if beside.is_dir():
             shutil.copytree(beside, folder, dirs_exist_ok=True)
-        settings = Config({"Execute": {"timeout": SETUP_SECONDS}})
+        confined = {"confined": confinement.is_available()}  # as in grading, where that can be
+        settings = Config({"Execute": {"timeout": SETUP_SECONDS}, "Run": confined})
         ran, _ = Run(config=settings).preprocess(deepcopy(sheet), {"metadata": {"path": folder}})
     for test in ran.cells:
         points, out_of = determine_grade(test) if role(test) == "test" else (0, 0)
@@ -99,13 +102,25 @@ def release(sheet: NotebookNode, name: str, course: Path) -> Path:
     return released
 
 
-def assign(lessons: Sequence[str], out: str | Path, overwrite: bool = False) -> str:
+def with_experiment(source: Path) -> NotebookNode:
+    """Some lessons' assignments end in an experiment, whose source has the lesson's name."""
+    lesson, extra = solved_notebook(source), source.parent / "experiments" / source.name
+    lesson.cells += solved_notebook(extra).cells if extra.exists() else []
+    return lesson
+
+
+def assign(
+    lessons: Sequence[str], out: str | Path, overwrite: bool = False, graded: bool = False
+) -> str:
     """Add assignments to a course folder, from lessons' numbers or source files of your own."""
     course, sheets = Path(out), {}
+    seed = (course / SEED).read_text() if (course / SEED).is_file() else secrets.token_hex(16)
     for source in map(find_source, lessons):
         try:
-            solved = solved_notebook(source)
-            sheets[source.stem] = solved if is_project(source) else worksheet(solved, source.stem)
+            solved, secret = with_experiment(source), seed if graded else ""
+            sheets[source.stem] = (
+                solved if is_project(source) else worksheet(solved, source.stem, secret)
+            )
         except (SyntaxError, KeyError, nbformat.ValidationError) as error:
             raise ValueError(f"{source} is not in the form of docs/teaching.md: {error}") from error
         if any((course / "source" / source.stem).glob("*.ipynb")) and not overwrite:
@@ -120,6 +135,8 @@ def assign(lessons: Sequence[str], out: str | Path, overwrite: bool = False) -> 
     course.mkdir(parents=True, exist_ok=True)
     if not (config := course / "nbgrader_config.py").exists():
         config.write_text(CONFIG, encoding="utf-8")
+    if graded:
+        (course / SEED).write_text(seed)
     lines = []
     for name, sheet in sheets.items():
         roles = list(map(role, sheet.cells))

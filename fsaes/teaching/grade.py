@@ -1,19 +1,24 @@
-"""`fsaes grade`: grade a folder or zip of notebooks with nbgrader. It runs the students' code."""
+"""`fsaes grade`: grade a folder or zip of notebooks with nbgrader, each in confinement."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from zipfile import BadZipFile
 
+import joblib
+import psutil
 from tqdm.auto import tqdm
 
 from fsaes.classroom.files import write_sheet
 from fsaes.classroom.files.sheet import Sheet
-from fsaes.teaching.grading import gradebook, written
+from fsaes.teaching.grading import confinement, gradebook, limits, written
 from fsaes.teaching.grading.assignment import Assignment
+from fsaes.teaching.grading.copying import copying_notes
+from fsaes.teaching.grading.download import File
 from fsaes.teaching.grading.feedback import Outcome, points_so_far, still_to_mark, write_feedback
 from fsaes.teaching.grading.outcomes import blank_outcomes, grade_assignment
 from fsaes.teaching.grading.roster import Roster
 from fsaes.teaching.grading.students import Student
-from fsaes.teaching.grading.submissions import File, Submission, collect
+from fsaes.teaching.grading.submissions import Submission, collect
 
 UNFINISHED = ".unfinished"  # in the results folder, so that a stopped run goes on where it was
 
@@ -26,6 +31,7 @@ def grade(
     progress: bool = False,
     roster: str | Path | None = None,
     marks: str | Path | None = None,
+    unconfined: bool = False,
 ) -> str:
     """Write grades.csv, written.csv and a page for each student, by default in COURSE/results."""
     course, submissions = Path(course), Path(submissions)
@@ -38,30 +44,36 @@ def grade(
     blanks = [outcome for assignment in due for outcome in blank_outcomes(assignment)]
     questions = written.by_key({student.label: blanks for student in handed_in})
     new_marks = written.read_marks(Path(marks), questions) if marks else {}
+    runs_code = not unconfined and any(not outcome.is_written for outcome in blanks)
+    unenforced = confinement.probe() if runs_code else []
 
     ids = {s.label: id for s, id in gradebook.gradebook_ids(course, handed_in).items()}
     (out / "feedback").mkdir(parents=True, exist_ok=True)
     if overwrite and not unfinished.exists():
         gradebook.forget_runs(course, ids.values())
     unfinished.touch()
-    outcomes, notes = {}, {}
-    for student in tqdm(handed_in, "Grading", leave=False, disable=not progress):
-        label = student.label
-        outcomes[label], notes[label] = grade_student(
-            course, ids[label], handed_in[student], due, submissions.resolve().name
-        )
+    batch = gradebook.Batch(course, submissions, out, not unconfined)
+    outcomes, notes = grade_all(batch, ids, handed_in, due, progress)
 
-    lines = [f"Left out, as it is no student's: {file.path}" for file in nobodys]
+    lines = [f"This system does not enforce the cap on {cap}." for cap in unenforced]
+    lines += [f"Left out, as it is no student's: {file.path}" for file in nobodys]
     if questions := written.by_key(outcomes):
         lines += written.store_marks(course, new_marks, questions, ids)
         lines += written.write_answers(out / "written.csv", questions)
     for label, id in ids.items():
         write_feedback(label, outcomes[label], notes[label], out / "feedback" / f"{id}.html")
+    for assignment in (each for each in due if each.is_graded):
+        for label, own in copying_notes(course, assignment, outcomes).items():
+            notes[label] += own
     header = ["student", *(outcome.exercise for outcome in blanks), "total", "to_mark", "notes"]
     rows = {s: grade_row(s.label, outcomes[s.label], notes[s.label]) for s in handed_in}
     lines += [f"{label}: {note}" for label, own in notes.items() for note in own]
     everyone, remarks = listed.join(header, rows) if listed else ([header, *rows.values()], [])
     write_sheet(Sheet(table, everyone, header_at=0), table)
+    if listed and listed.is_canvas:
+        remarks.append(
+            write_for_canvas(out / "canvas.csv", listed, {s: outcomes[s.label] for s in handed_in})
+        )
     unfinished.unlink()
 
     lines += [
@@ -97,15 +109,49 @@ def read_submissions(
     return handed_in, nobodys, due
 
 
+def grade_all(
+    batch: gradebook.Batch,
+    ids: dict[str, str],
+    handed_in: dict[Student, Submission],
+    due: list[Assignment],
+    progress: bool,
+) -> tuple[dict[str, list[Outcome]], dict[str, list[str]]]:
+    """Return each student's outcomes and notes. Each core takes one, as far as memory allows."""
+    at_once = min(joblib.cpu_count(), max(psutil.virtual_memory().available // limits.MEMORY, 1))
+    outcomes, notes = {}, {}
+    cores = ThreadPoolExecutor(at_once)
+    try:
+        jobs = {
+            s.label: cores.submit(grade_student, batch, ids[s.label], own, due)
+            for s, own in handed_in.items()
+        }
+        for label in tqdm(jobs, "Grading", leave=False, disable=not progress):
+            outcomes[label], notes[label] = jobs[label].result()
+    finally:
+        cores.shutdown(cancel_futures=True)  # after Ctrl+C, start no more
+    return outcomes, notes
+
+
 def grade_student(
-    course: Path, id: str, submission: Submission, due: list[Assignment], download: str
+    batch: gradebook.Batch, id: str, submission: Submission, due: list[Assignment]
 ) -> tuple[list[Outcome], list[str]]:
-    results = [grade_assignment(course, id, submission, each, download) for each in due]
+    results = [grade_assignment(batch, id, submission, each) for each in due]
     outcomes = [outcome for own, _ in results for outcome in own]
-    notes = [note for _, own in results for note in own]
+    notes = [*filter(None, [submission.doubt]), *(note for _, own in results for note in own)]
     if unread := submission.unread():
         notes.append(f"Handed in, but not graded: {', '.join(map(str, unread))}.")
     return outcomes, notes
+
+
+def write_for_canvas(path: Path, roster: Roster, outcomes: dict[Student, list[Outcome]]) -> str:
+    anyone = next(iter(outcomes.values()))
+    title = " + ".join(dict.fromkeys(outcome.assignment for outcome in anyone))
+    totals = {
+        s: "" if still_to_mark(own) else f"{points_so_far(own):g}" for s, own in outcomes.items()
+    }
+    rows = roster.for_canvas(title, sum(outcome.out_of for outcome in anyone), totals)
+    write_sheet(Sheet(path, rows, header_at=0), path)
+    return f"Import {path} into Canvas. A total is blank until all of it is marked."
 
 
 def grade_row(label: str, outcomes: list[Outcome], notes: list[str]) -> list[str]:

@@ -1,16 +1,28 @@
 """Run nbgrader in a process of its own, so that no notebook can hang or crash ours."""
 
+import glob
 import os
 import subprocess
 import sys
 import sysconfig
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 
 import psutil
 
 SECONDS = 600  # each cell has its own, far shorter limit
+DATABASE = "sqlite:///{}?timeout=120"  # several notebooks are graded at once, and take turns at it
+
+
+@contextmanager
+def plain_path(course: Path) -> Iterator[Path]:
+    """nbgrader reads a folder's name, such as "[2027] class", as a pattern. A link has none."""
+    with TemporaryDirectory() as folder:
+        if needs_link := glob.escape(root := str(course.resolve())) != root:
+            Path(folder, "course").symlink_to(root, target_is_directory=True)
+        yield Path(folder, "course") if needs_link else Path(root)
 
 
 def nbgrader(course: Path, *arguments: str) -> str:
@@ -18,7 +30,11 @@ def nbgrader(course: Path, *arguments: str) -> str:
     command = [sys.executable, "-m", "nbgrader", *arguments, "--log-level=WARN"]
     # nbgrader calls alembic by name, which is on the PATH only in an activated environment.
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    with TemporaryFile("w+", errors="replace") as log:
+    with TemporaryFile("w+", errors="replace") as log, plain_path(course) as root:
+        command += [
+            f"--CourseDirectory.root={root}",
+            f"--CourseDirectory.db_url={DATABASE.format('gradebook.db')}",
+        ]
         process = psutil.Popen(
             command, cwd=course, env=os.environ | {"PATH": path},
             stdin=subprocess.DEVNULL, stdout=log, stderr=log,

@@ -3,6 +3,7 @@
 import ast
 import re
 from copy import deepcopy
+from hashlib import sha256
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -13,6 +14,7 @@ HIDDEN = "### BEGIN HIDDEN TESTS\n"
 SETUP_ID = "setup"
 MAY_USE_FSAES = "may-use-fsaes"  # a tag on an answer cell
 HEADING = re.compile(r"^#(## (?:Exercise|Written question))", re.MULTILINE)
+CODE_HINT = re.compile(r"\n*<details><summary>Hint[^<]*code</summary>.*?</details>", re.DOTALL)
 INTRODUCTION = """# Assignment: {title}
 
 The lesson explains each idea. Write your answers in place of `raise NotImplementedError()`, and
@@ -70,7 +72,19 @@ def guarded(test: NotebookNode, answer: NotebookNode) -> NotebookNode:
     return test
 
 
-def worksheet(lesson: NotebookNode, name: str) -> NotebookNode:
+def make_graded(cells: list[NotebookNode], secret: str) -> None:
+    """Take the code hints out, and give each test a seed of its own, from which `agrees` draws."""
+    for cell in cells:
+        if role(cell) == "test" and "agrees(" in cell.source:
+            seed = int(sha256(f"{secret}{cell.id}".encode()).hexdigest()[:15], 16)
+            seeded = f"import functools\nagrees = functools.partial(agrees, seed={seed})\n"
+            cell.source = cell.source.replace(HIDDEN, HIDDEN + seeded, 1)
+        elif cell.cell_type == "markdown":
+            cell.source = CODE_HINT.sub("", cell.source).replace("Hint 1: the idea", "Hint")
+
+
+def worksheet(lesson: NotebookNode, name: str, secret: str = "") -> NotebookNode:
+    """With a `secret`, it is an assignment that counts."""
     cells: list[NotebookNode] = []
     prose: list[str] = []
     answer = None
@@ -97,4 +111,7 @@ def worksheet(lesson: NotebookNode, name: str) -> NotebookNode:
     cells = [new_markdown_cell(INTRODUCTION.format(title=title), id="introduction"), setup, *cells]
     # A student may hand in the whole lesson instead. Its experiments must then not be run.
     left_out = [cell.id for cell in lesson.cells if cell not in cells]
-    return new_notebook(cells=cells, metadata=lesson.metadata | {"fsaes": {"left_out": left_out}})
+    if secret:
+        make_graded(cells := deepcopy(cells), secret)
+    about = {"left_out": left_out, "graded": bool(secret)}
+    return new_notebook(cells=cells, metadata=lesson.metadata | {"fsaes": about})

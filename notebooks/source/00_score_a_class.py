@@ -27,7 +27,7 @@ import pandas as pd
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import answer_card, check, lesson_data, live, matches, toys, yours
+from fsaes.course import agrees, answer_card, check, lesson_data, live, matches, toys, yours
 from fsaes.evaluation.protocols import compare
 from fsaes.models import features
 
@@ -134,6 +134,7 @@ check(
 ### BEGIN HIDDEN TESTS
 given = np.array([1, 5, 2])
 assert matches(keep_marks(given, [0]), [1, np.nan, np.nan]) and matches(given, [1, 5, 2])
+assert agrees(keep_marks, lambda f, rng: f(rng.integers(0, 4, 9), rng.permutation(9)[:3].tolist()))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -196,6 +197,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(estimate(np.array([[1, 2, 3]]), np.array([1, 0, -1]), 10), [8])
+assert agrees(estimate, lambda f, rng: f(rng.normal(size=(4, 3)), rng.normal(size=3), rng.random()))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -283,6 +285,9 @@ check(
 ### BEGIN HIDDEN TESTS
 assert matches(to_scale(np.array([8.0, 12]), 3, np.array([0, 5, 10, 20])), [5, 20])
 assert matches(to_scale(np.array([1.0, 2, 6]), 2, np.array([-1, 1, 9, 30])), [-1, 1, 9])
+assert agrees(
+    to_scale, lambda f, rng: f(rng.uniform(1, 5, 6), rng.uniform(1, 2), np.arange(0, 7, 0.5))
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

@@ -28,7 +28,7 @@ import seaborn as sns
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, live, matches, yours
+from fsaes.course import agrees, check, lesson_data, live, matches, yours
 from fsaes.data import balanced_split, class_cuts, percentile_classes
 
 plots.use_style()
@@ -128,6 +128,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(to_classes(np.array([12, 2, 8, 9]), np.array([8, 9, 10])), [3, 0, 1, 2])
+assert agrees(to_classes, lambda f, rng: f(rng.integers(0, 9, 12), np.sort(rng.permutation(9)[:3])))
 ### END HIDDEN TESTS
 
 # %%
@@ -204,6 +205,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(balanced_accuracy(np.array([1, 1, 3, 5]), np.array([1, 3, 3, 2])), 0.5)
+assert agrees(balanced_accuracy, lambda f, rng: f(*rng.integers(1, 5, (2, 12))))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -301,6 +303,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(first_k(np.array([7, 7, 7, 3, 3, 7, 5]), 1), [0, 3, 6])
+assert agrees(first_k, lambda f, rng: f(rng.integers(2, 6, 14), 2))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -385,6 +388,12 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(closest_overlap(["a a B", "c", "b d"], ["A b"]), [1, 0, 1 / 3])
+assert agrees(
+    closest_overlap,
+    lambda f, rng: f(
+        *([" ".join(rng.choice(list("abcdeAB"), 4)) for _ in range(n)] for n in [3, 2])
+    ),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

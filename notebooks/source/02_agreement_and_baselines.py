@@ -27,7 +27,7 @@ import pandas as pd
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, live, matches, toys, yours
+from fsaes.course import agrees, check, lesson_data, live, matches, toys, yours
 from fsaes.evaluation.protocols import compare, draw_classes, fit_and_test
 from fsaes.models.scale import snap
 
@@ -86,6 +86,9 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(confusion_matrix([0, 0, 5], [5, 5, 5], [0, 5]), [[0, 2], [0, 1]])
+assert agrees(
+    confusion_matrix, lambda f, rng: f(*rng.choice([1, 2, 4], (2, 9)).tolist(), [1, 2, 4])
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -165,6 +168,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(macro_f1(np.array([[8, 0], [2, 0]])), 4 / 9) and matches(macro_f1(np.eye(4)), 1)
+assert agrees(macro_f1, lambda f, rng: f(rng.integers(1, 9, (4, 4))))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -245,6 +249,7 @@ check(
 ### BEGIN HIDDEN TESTS
 assert matches(qwk(np.array([[0, 3], [3, 0]]), np.array([0, 1])), -1)
 assert matches(qwk(np.array([[3, 1, 0], [0, 2, 1], [0, 0, 1]]), np.array([0, 0.5, 3])), 217 / 321)
+assert agrees(qwk, lambda f, rng: f(rng.integers(1, 9, (3, 3)), np.sort(rng.uniform(0, 5, 3))))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -394,6 +399,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(paired_gain(np.array([1.0, 2.0]), np.array([2.0, 5.0])), [-2, 1])
+assert agrees(paired_gain, lambda f, rng: f(*rng.random((2, 6))))
 ### END HIDDEN TESTS
 
 # %%

@@ -39,7 +39,7 @@ from transformers import AutoModel
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import answer_card, check, lesson_data, live, matches, tiny, yours
+from fsaes.course import agrees, answer_card, check, lesson_data, live, matches, tiny, yours
 from fsaes.data import balanced_split, percentile_classes
 from fsaes.evaluation.protocols import paired_gain
 from fsaes.models.hub import MINILM, load_tokenizer, pretrained
@@ -253,10 +253,15 @@ def attends(n_real, heads):
 
 ### PART 1: one head, with no padding
 assert attends(6, 1)
+assert agrees(attention, lambda f, rng: f(*tiny.drawn(rng, 3, 5, 4), torch.ones(5).long(), 1))
 ### PART 1: padding
 assert attends(4, 1)
+assert agrees(
+    attention, lambda f, rng: f(*tiny.drawn(rng, 3, 5, 4), (torch.arange(5) < 3).long(), 1)[:3]
+)
 ### PART 1: several heads
 assert attends(6, 2)
+assert agrees(attention, lambda f, rng: f(*tiny.drawn(rng, 3, 5, 4), torch.ones(5).long(), 2))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -374,6 +379,9 @@ check(
 given = tiny.tensor(2, 5, 3, seed=5)
 found = mean_pool(given, torch.tensor([[1, 1, 1, 1, 0], [1, 1, 0, 0, 0]]))
 assert matches(found, [given[0, :4].mean(dim=0), given[1, :2].mean(dim=0)]) and found.requires_grad
+assert agrees(
+    mean_pool, lambda f, rng: f(tiny.drawn(rng, 2, 3, 4), torch.tensor([[1, 1, 0], [1, 0, 0]]))
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -446,8 +454,10 @@ check(
 ### PART 1: the ids of a long text
 found = windows(list(range(1, 10)), 6)[0]
 assert matches(found, [[101, 1, 2, 3, 4, 102], [101, 5, 6, 7, 8, 102], [101, 9, 102, 0, 0, 0]])
+assert agrees(windows, lambda f, rng: f(rng.integers(200, 999, 11).tolist(), 6)[0])
 ### PART 1: the mask
 assert matches(windows([5, 6, 7, 8], 5)[1], [[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
+assert agrees(windows, lambda f, rng: f([7] * int(rng.integers(1, 20)), 6)[1])
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -570,6 +580,12 @@ found = train_classifier(line, given, torch.tensor([1, 0, 1]), 2, 2, 0.5)
 assert matches(line.weight, [[-0.789], [0.789]])
 ### PART 1: the losses that it returns
 assert matches(found, [0.5665, 0.1098])
+assert agrees(
+    train_classifier,
+    lambda f, rng: f(
+        tiny.zeroed(nn.Linear(3, 2)), tiny.drawn(rng, 5, 3), torch.arange(5) % 2, 2, 2, 0.3
+    ),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

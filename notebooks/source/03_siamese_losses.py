@@ -34,7 +34,17 @@ from sklearn.cluster import KMeans
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import answer_card, check, lesson_data, live, matches, recorded, tiny, yours
+from fsaes.course import (
+    agrees,
+    answer_card,
+    check,
+    lesson_data,
+    live,
+    matches,
+    recorded,
+    tiny,
+    yours,
+)
 from fsaes.data import balanced_split, percentile_classes
 from fsaes.evaluation.protocols import paired_gain
 from fsaes.models import CutShortWarning
@@ -123,6 +133,9 @@ check(
 assert matches(class_loss(torch.zeros(2, 3), torch.tensor([2, 0])), 0.9 * np.log(3))
 found = class_loss(torch.tensor([[9.0, 0]], requires_grad=True), torch.tensor([1]))
 assert matches(found, 9) and found.requires_grad
+assert agrees(
+    class_loss, lambda f, rng: f(tiny.drawn(rng, 5, 3), torch.tensor(rng.integers(0, 3, 5)))
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -182,6 +195,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert len({tuple(pair) for pair in all_pairs(30)}) == len(all_pairs(30)) == 435
+assert agrees(all_pairs, lambda f, rng: sorted(f(int(rng.integers(2, 12)))))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -235,6 +249,10 @@ plane = torch.tensor([[0.0, 0], [3, 4], [0, 1]], requires_grad=True)
 found = contrastive_loss(plane, [5, 7, 5], [(0, 1), (0, 2)], 8)
 assert matches(found, 5) and matches(contrastive_loss(plane, [5, 7, 5], [(0, 1)], 2), 0)
 assert matches(torch.autograd.grad(found, plane)[0], [[1.8, 1.4], [-1.8, -2.4], [0, 1]])
+assert agrees(
+    contrastive_loss,
+    lambda f, rng: f(tiny.drawn(rng, 4, 3), [0, 1, 0, 2], [(0, 1), (0, 2), (1, 3)], 3.0),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -296,6 +314,7 @@ check(
 ### BEGIN HIDDEN TESTS
 assert len({tuple(triplet) for triplet in all_triplets([0, 1, 2, 0, 1, 2])}) == 24
 assert len(all_triplets([0, 1, 2])) == 0
+assert agrees(all_triplets, lambda f, rng: sorted(f(rng.permutation([0, 0, 1, 1, 1, 2]).tolist())))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -344,6 +363,9 @@ plane = torch.tensor([[0.0, 0], [3, 4], [0, 1]], requires_grad=True)
 found = triplet_loss(plane, [(0, 1, 2), (0, 2, 1)], 1)
 assert matches(found, 12.5)
 assert matches(torch.autograd.grad(found, plane)[0], [[-3, -3], [3, 4], [0, -1]])
+assert agrees(
+    triplet_loss, lambda f, rng: f(tiny.drawn(rng, 4, 3), [(0, 1, 2), (2, 3, 0), (1, 0, 3)], 2.0)
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -553,9 +575,14 @@ plane = torch.tensor([[0.0, 0], [3, 3], [0, 5], [1, 0], [6, 0], [9, 9]])
 ### PART 1: choosing the positive and the negative
 found = hardest_triplets(plane[:5], [4, 4, 4, 6, 6])
 assert matches(found, [(0, 2, 3), (1, 0, 3), (2, 0, 3), (3, 4, 0), (4, 3, 1)])
+assert agrees(hardest_triplets, lambda f, rng: f(tiny.drawn(rng, 8, 3), [0, 1] * 4))
 ### PART 1: essays that cannot be anchors
 assert matches(hardest_triplets(plane[3:], [2, 1, 2]), [(0, 2, 1), (2, 0, 1)])
 assert len(hardest_triplets(plane, [5] * 6)) == 0
+assert agrees(
+    hardest_triplets,
+    lambda f, rng: f(tiny.drawn(rng, 5, 3), rng.permutation([0, 0, 0, 1, 2]).tolist()),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

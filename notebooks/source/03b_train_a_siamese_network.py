@@ -42,7 +42,7 @@ from transformers import AutoModel
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, faults, lesson_data, live, matches, solution, tiny, yours
+from fsaes.course import agrees, check, faults, lesson_data, live, matches, solution, tiny, yours
 from fsaes.data import balanced_split, percentile_classes
 from fsaes.models import CutShortWarning
 from fsaes.models.hub import DISTILBERT, load_tokenizer, pretrained
@@ -131,6 +131,9 @@ lower, upper = freeze(given, 2)
 ### PART 1: the two lists, and the gradients
 assert [layer.number for layer in [*lower, *upper]] == list(range(6)) and len(upper) == 2
 assert sum(weight.requires_grad for weight in given.parameters()) == 4
+assert agrees(
+    freeze, lambda f, rng: [len(own) for own in f(tiny.encoder(9), int(rng.integers(1, 8)))]
+)
 ### PART 1: dropout
 assert upper[0].training and not lower[3].training and not given.embeddings.training
 ### END HIDDEN TESTS
@@ -298,6 +301,10 @@ network = SiameseNetwork(given, 1, 2).eval()
 found, logits = network([torch.tensor([[2.0], [9]]), torch.tensor([[-1.0]])])
 ### PART 1: the embeddings
 assert matches(found, [[-5], [4]])
+assert agrees(
+    SiameseNetwork,
+    lambda f, rng: f([tiny.linear(*rng.random(2))], 1, 2).eval()(list(tiny.drawn(rng, 3, 4, 1)))[0],
+)
 ### PART 1: the logits
 assert logits.shape == (2, 2) and matches(logits, network.classifier(found))
 ### PART 1: its own copies of the layers, which can be trained
@@ -397,6 +404,16 @@ losses = (lambda logits, _: logits.sum(), lambda x, _, pairs, m: m * sum(x[i, 0]
 found = [pair_step(*given, *losses) for _ in range(3)]
 ### PART 1: the loss over all pairs
 assert matches(found[0], 1)
+assert agrees(
+    pair_step,
+    lambda f, rng: f(
+        (n := tiny.Siamese()),
+        torch.optim.SGD(n.parameters(), 0.1),
+        list(tiny.drawn(rng, 4, 2, 3)),
+        torch.arange(4) % 2,
+        *losses,
+    ),
+)
 ### PART 2: three updates in a row
 assert matches([line.weight.item(), line.bias.item()], [-0.5, -3])
 ### END HIDDEN TESTS
@@ -529,6 +546,15 @@ found = fit_network(plain, scripted_step, class_0, class_0, 5, 1.0)
 assert matches([pair[0] for pair in found], [10, 8, 6, 4, 2])
 ### PART 1: validating
 assert matches([pair[1] for pair in found], [0.7, 0.9, 0.3, 0.5, 0.6]) and not plain.training
+assert agrees(
+    fit_network,
+    lambda f, rng: [
+        held_out
+        for _, held_out in f(
+            scripted(*rng.uniform(0.2, 2, 4)), scripted_step, class_0, class_0, 4, 0.1
+        )
+    ],
+)
 ### PART 2: keeping the best epoch
 assert matches(plain.classifier.bias[1], np.log(np.expm1(0.3)))
 ### END HIDDEN TESTS

@@ -34,7 +34,7 @@ import torch
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, live, matches, recorded, tiny, toys, yours
+from fsaes.course import agrees, check, lesson_data, live, matches, recorded, tiny, toys, yours
 from fsaes.data import balanced_split, percentile_classes
 from fsaes.evaluation.protocols import paired_gain
 from fsaes.models import CutShortWarning
@@ -116,6 +116,10 @@ check(
 ### BEGIN HIDDEN TESTS
 given = torch.tensor([[3.0, 4], [0, 0], [0, 1]])
 assert matches(token_saliency(lambda e: torch.stack([-e.sum(), (e**2).sum()]), given), [10, 0, 2])
+assert agrees(
+    token_saliency,
+    lambda f, rng: f(lambda e: torch.stack([e.sin().sum(), e.cos().sum()]), tiny.drawn(rng, 4, 3)),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -165,6 +169,10 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(merge_pieces(np.array([1.0, 2, 2, 6]), np.array([0, 0, 0, 1])), [3, 6])
+assert agrees(
+    merge_pieces,
+    lambda f, rng: f(rng.random(7), np.repeat(range(4), rng.permutation([1, 1, 2, 3]))),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -304,6 +312,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(draw_words(np.array([2.0, 0, 1, 1]), [0.8, 0.6, 0.1]), [3, 0, 2])
+assert agrees(draw_words, lambda f, rng: f(rng.random(8), rng.random(4).tolist()))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -380,6 +389,13 @@ check(
 ### PART 1: several swaps, in any order
 swaps = [(4, 7, "elderly"), (0, 3, "each"), (12, 15, "sprinted")]
 assert swap_words("the old man ran", swaps) == "each elderly man sprinted"
+assert agrees(
+    swap_words,
+    lambda f, rng: f(
+        "one two six ten",
+        [(4 * at, 4 * at + 3, "x" * (at + 1)) for at in rng.permutation(4)[:3].tolist()],
+    ),
+)
 ### PART 1: capitals and articles
 assert swap_words("A Huge plan", [(2, 6, "immense")]) == "An Immense plan"
 assert swap_words("so an odd idea", [(6, 9, "strange")]) == "so a strange idea"

@@ -38,7 +38,17 @@ from transformers import AutoModel
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, lesson_source, live, matches, recorded, tiny, yours
+from fsaes.course import (
+    agrees,
+    check,
+    lesson_data,
+    lesson_source,
+    live,
+    matches,
+    recorded,
+    tiny,
+    yours,
+)
 from fsaes.course.diagrams import lstm_step
 from fsaes.data import balanced_split, percentile_classes
 from fsaes.evaluation.protocols import paired_gain
@@ -144,8 +154,10 @@ found = run_lstm(tiny.tensor(5, 2), gates)
 wanted = real(tiny.tensor(5, 2))[0]
 ### PART 1: the first step
 assert matches(found[0], wanted[0])
+assert agrees(run_lstm, lambda f, rng: f(tiny.drawn(rng, 3, 2), gates)[0])
 ### PART 1: carrying the memory and the summary along
 assert matches(found, wanted) and found.requires_grad
+assert agrees(run_lstm, lambda f, rng: f(tiny.drawn(rng, 4, 2), gates))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -209,6 +221,9 @@ check(
 ### BEGIN HIDDEN TESTS
 given = torch.arange(16.0).view(2, 2, 4)
 assert matches(final_states(given, torch.tensor([2, 1])), [[4, 5, 2, 3], [8, 9, 10, 11]])
+assert agrees(
+    final_states, lambda f, rng: f(tiny.drawn(rng, 3, 5, 4), torch.tensor(rng.integers(1, 6, 3)))
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -308,6 +323,10 @@ lstm = tiny.fixed(nn.LSTM(2, 3, batch_first=True, bidirectional=True))
 batch = tiny.tensor(3, 5, 2)
 found = masked_bilstm(lstm, batch, torch.tensor([1, 5, 3]))
 assert matches(found[2], lstm(batch[2, :3])[1][0].flatten()) and found.requires_grad
+assert agrees(
+    masked_bilstm,
+    lambda f, rng: f(lstm, tiny.drawn(rng, 3, 5, 2), torch.tensor(rng.integers(1, 6, 3))),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -379,8 +398,12 @@ head, given = tiny.fixed(BiLSTMHead(2, 4)), [tiny.tensor(n, 2) for n in [3, 1, 7
 wanted = [head.lstm(essay)[1][0].flatten() for essay in given]
 ### PART 1: one essay
 assert head.lstm.bidirectional and matches(head(given[:1]), wanted[:1])
+assert agrees(BiLSTMHead, lambda f, rng: tiny.fixed(f(2, 3))([tiny.drawn(rng, 4, 2)]))
 ### PART 1: essays of different lengths
 assert matches(head(given), wanted) and head(given).requires_grad
+assert agrees(
+    BiLSTMHead, lambda f, rng: tiny.fixed(f(2, 3))([tiny.drawn(rng, n, 2) for n in [2, 5, 3]])
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -537,6 +560,15 @@ check(
 ours = {"transformer.layer.4.lin5": 1, "transformer.layer.5.lin4": 2, "transformer.layer.50.b": 3}
 found = transplant(ours, {"transformer.layer.5.lin4": 9, "other": 8}, [5])
 assert found == ours | {"transformer.layer.5.lin4": 9} and ours["transformer.layer.5.lin4"] == 2
+assert agrees(
+    transplant,
+    lambda f, rng: sorted(
+        f(
+            *({f"transformer.layer.{n}.w": rng.random() for n in range(12)} for _ in range(2)),
+            rng.permutation(12)[:3].tolist(),
+        ).values()
+    ),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

@@ -36,6 +36,7 @@ from torch.nn.functional import normalize
 import fsaes
 from fsaes import metrics, plots
 from fsaes.course import (
+    agrees,
     answer_card,
     check,
     lesson_data,
@@ -117,6 +118,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(nearest_score(np.array([[0.1, 0.8]]), np.array([3, 0.5])), [0.5])
+assert agrees(nearest_score, lambda f, rng: f(rng.random((6, 5)), rng.integers(0, 4, 5)))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -162,6 +164,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(average_score(np.array([[0.9, 0.6, 0.1, 0.2]]), np.array([3, 0.5, 3, 1])), [0.5])
+assert agrees(average_score, lambda f, rng: f(rng.random((6, 7)), rng.integers(0, 3, 7)))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -263,6 +266,7 @@ check(
 ### BEGIN HIDDEN TESTS
 found = [tuple(pair) for pair in labelled_pairs([1, 1, 0.5, 1])]
 assert len(set(found)) == len(found) == 12 and (3, 0, 1) in found and (2, 3, 0) in found
+assert agrees(labelled_pairs, lambda f, rng: sorted(f(rng.integers(0, 3, 5).tolist())))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -320,6 +324,10 @@ check(
 given = torch.tensor([[2.0, 0], [-5, 0], [0, 3]], requires_grad=True)
 found = cosine_loss(given, torch.tensor([[0, 1, 1], [0, 2, 0], [2, 1, 1], [1, 0, 0]]))
 assert matches(found, 1.5) and found.requires_grad
+assert agrees(
+    cosine_loss,
+    lambda f, rng: f(tiny.drawn(rng, 4, 3), torch.tensor([[0, 1, 1], [2, 3, 0], [1, 3, 1]])),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -382,6 +390,9 @@ check(
 ### PART 1: ranking pairs of both kinds
 found = average_precision(np.array([-0.5, 0.1, 0.8, 0, 0.3]), np.array([1, 1, 0, 0, 1]))
 assert matches(found, 53 / 90)
+assert agrees(
+    average_precision, lambda f, rng: f(rng.normal(size=9), rng.permutation([0, 0, 1] * 3))
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

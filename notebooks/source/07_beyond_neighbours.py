@@ -30,7 +30,7 @@ import seaborn as sns
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_data, live, matches, recorded, solution, toys, yours
+from fsaes.course import agrees, check, lesson_data, live, matches, recorded, solution, toys, yours
 from fsaes.evaluation.protocols import paired_gain
 from fsaes.models import features, picking
 from fsaes.models.sbert.nearest import by_avg
@@ -104,6 +104,10 @@ check(
 ### BEGIN HIDDEN TESTS
 given = np.array([[1, 1, 0], [1, 1, 0], [0, 0, 1]])
 assert matches(kernel_regression(given, given[1:], np.array([3.0, 3, 0]), 2), [2.5, 4 / 3])
+assert agrees(
+    kernel_regression,
+    lambda f, rng: f(toys.kernel(4), rng.random((3, 4)), rng.uniform(1, 5, 4), rng.uniform(0.2, 1)),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -323,6 +327,10 @@ check(
 ### BEGIN HIDDEN TESTS
 found = after_marking(np.array([[2.0, 1, 0], [1, 3, -2], [0, -2, 4]]), 1, 1)
 assert matches(found, [[1.75, 0.25, 0.5], [0.25, 0.75, -0.5], [0.5, -0.5, 3]])
+assert agrees(
+    after_marking,
+    lambda f, rng: f(np.cov(rng.normal(size=(4, 6))), int(rng.integers(4)), rng.random()),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -383,6 +391,7 @@ check(
 ### BEGIN HIDDEN TESTS
 group = np.array([2, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0])
 assert matches(herd(1.0 * (group[:, None] == group), 6), [1, 9, 2, 3, 10, 4])
+assert agrees(herd, lambda f, rng: f(np.corrcoef(rng.normal(size=(12, 4))) ** 2, 5))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -565,6 +574,17 @@ assert matches(seen["closeness"], 0.4843)
 assert matches(seen["regression"], [given[1, 5], given[3, 5], 5, 0.3])
 ### PART 2: stretching, snapping, and keeping the teacher's marks
 assert matches(found, [0.5, 2, 2, 2.5, 3, 5, 4, 4.5])
+assert agrees(
+    score_class,
+    lambda f, rng: f(
+        np.cov(rng.normal(size=(10, 5))),
+        rng.uniform(1, 5, 10).item,
+        4,
+        np.arange(0, 7, 0.5),
+        lambda *_: [0, 3, 4, 8],
+        lambda among, to_marked, marks, noise: 3 + to_marked @ (marks - 3) / 4,
+    ),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

@@ -31,7 +31,17 @@ import seaborn as sns
 import fsaes
 from fsaes import metrics, plots
 from fsaes.classroom.screening import Screen
-from fsaes.course import answer_card, check, lesson_data, live, matches, recorded, toys, yours
+from fsaes.course import (
+    agrees,
+    answer_card,
+    check,
+    lesson_data,
+    live,
+    matches,
+    recorded,
+    toys,
+    yours,
+)
 from fsaes.evaluation import audit
 from fsaes.evaluation.stress import standing, stress_test
 from fsaes.models.features import word_counts
@@ -85,6 +95,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(deviations_away(1, np.array([2.0, 4, 6])), -1.5)
+assert agrees(deviations_away, lambda f, rng: f(rng.random(), rng.random(5)))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -229,6 +240,7 @@ check(
 ### BEGIN HIDDEN TESTS
 assert matches(repeated_share(list("pqrspzpqrs"), 3), 0.8)
 assert matches(repeated_share(list("abba"), 2), 0)
+assert agrees(repeated_share, lambda f, rng: f(rng.choice(list("abcd"), 16).tolist(), 3))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -320,6 +332,7 @@ check(
 ### BEGIN HIDDEN TESTS
 found = group_difference(np.array([0.0, 5, 10]), np.array([3.0, 2, 1]), np.arange(3) > 0)
 assert matches(found, -1)
+assert agrees(group_difference, lambda f, rng: f(*rng.normal(size=(2, 9)), rng.permutation(9) < 4))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -414,6 +427,7 @@ check(
 given = np.zeros(3)
 assert matches(hand_over(np.ones(3), given, np.array([2, 1, 3]), 1), [0, 0, 1])
 assert matches(hand_over(np.ones(3), given, np.array([2, 1, 3]), 0), [0, 0, 0])
+assert agrees(hand_over, lambda f, rng: f(*rng.random((3, 8)), 3))
 ### END HIDDEN TESTS
 
 # %% [markdown]

@@ -38,7 +38,7 @@ import fsaes
 from fsaes import metrics, plots
 from fsaes.classroom import Session, score_file
 from fsaes.classroom.agreement import Agreement
-from fsaes.course import check, lesson_data, matches, recorded, yours
+from fsaes.course import agrees, check, lesson_data, matches, recorded, yours
 
 plots.use_style()
 
@@ -121,6 +121,9 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(read_marks(["7,25/10", "", "0.00 / 5"]), [7.25, np.nan, 0])
+assert agrees(
+    read_marks, lambda f, rng: f([f"{n:.2f} / 9" for n in rng.uniform(0, 9, 4)] + ["-- / 9"])
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -283,6 +286,7 @@ check(
 ### BEGIN HIDDEN TESTS
 assert stopping_point([0.6, 0.6, 0.1, 0.6, 0.6, 0.6, 0.6], 0.6, 3) == 5
 assert stopping_point([0.9, 0.1, 0.9], 0.5, 2) == -1
+assert agrees(stopping_point, lambda f, rng: f(rng.random(20).tolist(), 0.4, 3))
 ### END HIDDEN TESTS
 
 # %%
@@ -337,6 +341,13 @@ check(
 ### BEGIN HIDDEN TESTS
 filled = fill_blanks(["-- / 10", "absent", "3 / 10"], [7.0, 1.0, 9.0])
 assert matches(filled, ["7 / 10", "absent", "3 / 10"])
+assert agrees(
+    fill_blanks,
+    lambda f, rng: f(
+        rng.permutation(["-- / 9", "-- / 9", "EX", "4 / 9"]).tolist(),
+        (rng.integers(0, 18, 4) / 2).tolist(),
+    ),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

@@ -35,6 +35,7 @@ from torch import nn
 import fsaes
 from fsaes import metrics, plots
 from fsaes.course import (
+    agrees,
     check,
     lesson_data,
     lesson_source,
@@ -45,7 +46,7 @@ from fsaes.course import (
     tiny,
     toys,
     yours,
-)  # fmt: skip
+)
 from fsaes.models import CutShortWarning
 from fsaes.models.scale import snap
 
@@ -173,6 +174,9 @@ check(
 ### BEGIN HIDDEN TESTS
 given = torch.tensor([1.0, 0, 3, 1]), torch.tensor([2.0, 2, 1, 2]), torch.tensor([3, 1, 1, 3])
 assert matches(difference_loss(*given), 8)
+assert agrees(
+    difference_loss, lambda f, rng: f(*tiny.drawn(rng, 2, 7), torch.tensor(rng.integers(0, 3, 7)))
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -259,6 +263,7 @@ check(
 assert matches(
     trained(train_to_compare, 4, 0.6, 0.5), trained(solution("train_to_compare"), 4, 0.6, 0.5)
 )
+assert agrees(train_to_compare, lambda f, rng: trained(f, 3, rng.uniform(0.1, 0.6), rng.random()))
 ### PART 1: dropout
 assert dropout_modes(train_to_compare) == [True, True, False]
 ### END HIDDEN TESTS
@@ -356,6 +361,9 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(by_comparison(np.array([3.0]), np.array([0.0, 1, 5]), np.array([1.0, 1, 7]), 3), [6])
+assert agrees(
+    by_comparison, lambda f, rng: f(rng.normal(size=4), *rng.normal(size=(2, 3)), rng.uniform(1, 2))
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

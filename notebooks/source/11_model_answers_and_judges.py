@@ -32,7 +32,7 @@ import seaborn as sns
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_science, live, matches, recorded, toys, yours
+from fsaes.course import agrees, check, lesson_science, live, matches, recorded, toys, yours
 from fsaes.models.encoders import get_encoder
 from fsaes.models.hub import MINILM, SMALL_FLAN
 
@@ -96,6 +96,9 @@ check(
 ### BEGIN HIDDEN TESTS
 given = np.array([[3.0, 4], [0, 2], [-2, 0]]), np.array([[0.0, 5], [3, 0]]), np.array([1.0, 1, 2])
 assert matches(token_recall(*given), 0.45)
+assert agrees(
+    token_recall, lambda f, rng: f(rng.normal(size=(3, 4)), rng.normal(size=(5, 4)), rng.random(3))
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -256,6 +259,7 @@ check(
 assert matches(chance_of_yes(np.log([1, 3, 4, 12]), [1], [0, 2]), 0.375)
 assert matches(chance_of_yes(np.log([1, 3, 4, 12]) + 1000, [0, 1], [2]), 0.5)
 assert np.isnan(chance_of_yes(np.log([2, 2, 30, 30, 36]), [0], [1]))
+assert agrees(chance_of_yes, lambda f, rng: f(rng.random(7), [0, 3], [1, 5, 6]))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -402,6 +406,7 @@ check(
 ### BEGIN HIDDEN TESTS
 assert matches(best_cut(np.array([9.0, 1, np.nan, 3, 5, 6]), np.array([1, 0, 0, 1, 0, 1])), 2)
 assert matches(best_cut(np.array([np.nan, 0.1, 0.1]), np.array([0, 1, 1])), 0.5)
+assert agrees(best_cut, lambda f, rng: f(rng.random(9), rng.integers(0, 2, 9)))
 ### END HIDDEN TESTS
 
 # %% [markdown]

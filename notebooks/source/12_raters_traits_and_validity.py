@@ -28,7 +28,7 @@ import seaborn as sns
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import check, lesson_traits, live, matches, recorded, toys, yours
+from fsaes.course import agrees, check, lesson_traits, live, matches, recorded, toys, yours
 from fsaes.data import TRAITS
 from fsaes.evaluation.stress import sentences
 
@@ -115,6 +115,12 @@ check(
 ### BEGIN HIDDEN TESTS
 given = np.array([0.0, 0, 6, 6]), 0.2, np.array([0.3, -1, -0.5, 0.1]), np.arange(0.0, 8)
 assert matches(simulate_rater(*given), [2, 0, 3, 7])
+assert agrees(
+    simulate_rater,
+    lambda f, rng: f(
+        rng.uniform(1, 5, 8), rng.uniform(0.4, 0.9), rng.normal(size=8), np.arange(1.0, 6)
+    ),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -222,6 +228,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(prmse(np.array([0.0, 4, 9]), np.array([2.0, 4, 5]), np.array([3.0, 3, 4])), 13 / 22)
+assert agrees(prmse, lambda f, rng: f(*(3 * rng.normal(size=20) + rng.normal(size=(3, 20)))))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -367,6 +374,7 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(trait_leads(np.array([[6.0, 0, 3, 3]])), [[4, -4, 0, 0]])
+assert agrees(trait_leads, lambda f, rng: f(rng.uniform(1, 5, (3, 4))))
 ### END HIDDEN TESTS
 
 # %% [markdown]
@@ -474,6 +482,12 @@ check(
 )
 ### BEGIN HIDDEN TESTS
 assert matches(effect_of(lambda text: text * 2, letters, ["a", "a", "a" * 7, "a" * 7]), 4 / 3)
+assert agrees(
+    effect_of,
+    lambda f, rng: f(
+        lambda text: text[::2], letters, ["a" * n for n in rng.permutation(30)[:5] + 1]
+    ),
+)
 ### END HIDDEN TESTS
 
 # %% [markdown]

@@ -265,7 +265,8 @@ def test_a_network_that_would_break_on_the_real_layers_is_told_why():
 
 
 def test_every_exercise_has_a_slip():
-    assert {name for name, *_ in SLIPS} == set(EXERCISES) == set(exercises())
+    in_lessons = {name for name, file in exercises().items() if file in SOURCES}
+    assert {name for name, *_ in SLIPS} == set(EXERCISES) == in_lessons
 
 
 def test_twelve_exercises_are_real_pieces_of_work_with_hints_in_steps():

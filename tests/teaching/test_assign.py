@@ -61,7 +61,7 @@ def test_every_lesson_is_handed_out_unsolved_and_nbgrader_itself_grades_one(tmp_
         if role(ours) == "answer" and ours.id != "triplet_loss":
             theirs.source = ours.source
         if ours.id == "class_loss":
-            noisy = ours.source.replace("    p = ", "    print(1, file=sys.stderr)\n    p = ")
+            noisy = ours.source.replace("    return", "    print(1, file=sys.stderr)\n    return")
             theirs.source = f"import sys\n{noisy}"
     handed_in.cells = [cell for cell in handed_in.cells if cell.id != "all_pairs_test"]
     (folder := course / "submitted" / "s1" / name).mkdir(parents=True)

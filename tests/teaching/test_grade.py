@@ -50,8 +50,8 @@ def graded(tmp_path_factory):
         "html/a.ipynb": notebook(qwk=f"def qwk(counts, scale): print({SCRIPT!r})"),
         "module/a.ipynb": notebook(qwk="from mine import qwk"),
         "module/mine.py": f"import numpy as np\n{RIGHT['qwk']}",
-        "twice/draft.ipynb": notebook(),
-        "twice/empty.ipynb": as_file(cells_with({})),
+        "twice/w.ipynb": notebook(),
+        "twice/w (1).ipynb": as_file(cells_with({})),
         "Élève 9_77_assignsubmission_file_/mine.ipynb": notebook(),
         "pdf/work.pdf": "%PDF-1.4",
         "torn/work.ipynb": notebook()[:500],
@@ -66,7 +66,7 @@ def graded(tmp_path_factory):
 
     def stopping_once(*arguments):
         runs.append(arguments[3])
-        if len(runs) == 3:
+        if arguments[3] == "--student=html" and runs.count(arguments[3]) == 1:
             raise KeyboardInterrupt
         return real(*arguments)
 
@@ -98,7 +98,7 @@ def test_each_student_has_a_row_and_a_page(folder):
 def test_the_instructor_is_told_what_needs_a_person(folder):
     noted = grades(folder)["notes"].replace("", None).dropna()
     assert set(noted.index) == {"crashes", "twice", "pdf", "torn", "=other"}
-    assert "/work.pdf'" in noted["pdf"] and "/draft.ipynb' was graded" in noted["twice"]
+    assert "/work.pdf'" in noted["pdf"] and "/w.ipynb' was graded" in noted["twice"]
 
 
 def test_earlier_results_are_replaced_only_when_asked(folder, capsys):

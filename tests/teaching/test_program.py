@@ -122,7 +122,9 @@ CASES = {
     "constant": (qwk("return 0.52"), list, NO_QWK, "passes the first example, but", ""),
     "borrowed": (qwk(BORROWED), list, NO_QWK, "calls fsaes", ""),
     "the course's": ({"qwk": "from fsaes.course import solution\nqwk = solution('qwk')"}, list,
-                     NO_QWK, "calls fsaes", ""),
+                     NO_QWK, "solution is not here", ""),
+    "the course's, later": (qwk("from fsaes.course import solution; return solution('qwk')"
+                                "(counts, scale)"), list, NO_QWK, "calls fsaes", ""),
     "asks": (qwk("return input()"), list, NO_QWK, "StdinNotImplementedError", ""),
     "exits": (qwk("import sys; sys.exit()"), list, NO_QWK, "SystemExit", ""),
     "stderr": (qwk_after(NOISE), list, ALL, "✓", ""),

@@ -61,6 +61,9 @@ def sort(request, tmp_path, assignment):
         ([f"Copy of {NAME}.ipynb", f"Copy of {NAME} (1).ipynb"],
          [f"Copy of {NAME}", f"Copy of {NAME} (1)"]),
         (["s1/w.ipynb", "late/s3/w.ipynb", "late/s4/w.ipynb"], ["late/s3", "late/s4", "s1"]),
+        (["a.ipynb", "b.ipynb", "late/c.ipynb", "late/d.ipynb"], ["a", "b", "late/c", "late/d"]),
+        (["a/w.ipynb", "late/c.ipynb", "late/d.ipynb"], ["a", "late/c", "late/d"]),
+        (["a.ipynb", "late/w.ipynb", "late/w (1).ipynb"], ["a", "late/w", "late/w (1)"]),
         (["s1/hw_20260302_1015_w.ipynb", "s2/hw_20260302_1120_w.ipynb"], ["s1", "s2"]),
         (["ml_2026_001_hw2/s1.ipynb", "ml_2026_001_hw2/s2.ipynb"], ["s1", "s2"]),
         (["2026-03-09-week-2026/s1.ipynb", "2026-03-09-week-2026/s2.ipynb"], ["s1", "s2"]),
@@ -109,26 +112,70 @@ def test_a_students_own_zip_is_opened(sort):
         ("9 March 2026 2215", "10 March 2026 0915"),
         ("30 Apr, 2026 10:15 PM", "1 May, 2026 9:15 AM"),
         ("09.03.2026 1015", "01.04.2026 1015"),
+        ("28. März 2026 1015", "1. Mai 2026 0915"),
+        ("9 mars 2026 1015", "1 avr. 2026 915"),
+        ("30 de enero de 2026 1015", "2 de abril de 2026 915"),
+        ("03-13-2026 1015", "04-02-2026 1015"),
+        ("13-03-2026 1015", "02-04-2026 1015"),
         ("2026-03-09 1015", "2026-04-01 1015"),
     ],
 )
 def test_the_latest_attempt_is_graded_and_named(earlier, later, sort, assignment):
     handed_in, _ = sort({f"1-2 - S - {earlier}/w.ipynb": FULL, f"1-2 - S - {later}/w.ipynb": BLANK})
     file, notes = handed_in["S_1"].choose(assignment)
-    assert file.attempt.text == later and f"of {later} was graded" in notes[0]
+    assert file.date == later and f"of {later} was graded" in notes[0]
     assert notes[1:] == ["An earlier attempt has more answers."]
 
 
 def test_of_equally_full_copies_the_higher_number_is_later(sort, assignment):
-    for names in [["s/w.ipynb", "s/w (1).ipynb"], ["s_123_99999_w.ipynb", "s_123_100001_w.ipynb"]]:
-        handed_in, _ = sort(dict.fromkeys([*names, "z_456_789_w.ipynb"], FULL))
+    for names in [
+        ["s/w.ipynb", "s/w (1).ipynb", "z/w.ipynb"],
+        ["s_123_99999_w.ipynb", "s_123_100001_w.ipynb", "z_456_789_w.ipynb"],
+    ]:
+        handed_in, _ = sort(dict.fromkeys(names, FULL))
         assert next(iter(handed_in.values())).choose(assignment)[0].path.match(names[1])
 
 
 def test_dates_that_cannot_be_read_are_not_guessed(sort, assignment):
-    files = {"1-2 - S - 9 mars 2026 1015/w.ipynb": FULL, "1-2 - S - 1 avr. 2026 915/w.ipynb": BLANK}
+    files = {"1-2 - S - 9 xx 2026 1015/w.ipynb": FULL, "1-2 - S - 1 yy 2026 915/w.ipynb": BLANK}
     file, notes = sort(files)[0]["S_1"].choose(assignment)
-    assert "mars" in file.attempt.text and "could not be read" in notes[1]
+    assert "xx" in file.date and "could not be read" in notes[1]
+
+
+def test_the_whole_download_proves_the_order_of_dates_or_both_attempts_count(sort, assignment):
+    def graded(files):
+        return {label: own.choose(assignment)[0].date for label, own in sort(files)[0].items()}
+
+    files = {f"1-2 - S - {date}/w.ipynb": FULL for date in ["03-09-2026", "04-02-2026"]}
+    assert graded(files) == {"S_1 (day first)": "03-09-2026", "S_1 (month first)": "04-02-2026"}
+    assert "both attempts" in sort(files)[0]["S_1 (day first)"].doubt
+    assert graded(files | {"3-2 - T - 03-13-2026/w.ipynb": FULL})["S_1"] == "04-02-2026"
+    assert graded(files | {"3-2 - T - 13-03-2026/w.ipynb": FULL})["S_1"] == "03-09-2026"
+
+
+def test_a_module_in_a_shared_folder_goes_to_each_notebook_beside_it(sort):
+    files = dict.fromkeys(["a.ipynb", "late/c.ipynb", "late/d.ipynb"], FULL)
+    handed_in, nobodys = sort(files | {"late/mine.py": "", "late/e.pdf": ""})
+    assert [len(own.other_files) for own in handed_in.values()] == [0, 1, 1] and nobodys == [
+        "e.pdf"
+    ]
+
+
+def test_marks_under_a_folders_name_go_to_the_student_whose_work_it_was(tmp_path, assignment):
+    (stored := tmp_path / "submitted" / "late" / NAME).mkdir(parents=True)
+    (stored / f"{NAME}.ipynb").write_text(FULL)
+    (tmp_path / "students.json").write_text('{"late": "late"}')
+    files = {"a.ipynb": FULL, "late/c.ipynb": BLANK, "late/d.ipynb": FULL}
+    (tmp_path / "in.zip").write_bytes(zipped(files))
+    ids = gradebook_ids(tmp_path, collect(tmp_path / "in.zip", [assignment])[0])
+    assert list(ids.values()) == ["a", "late_c", "late"]
+
+
+def test_rows_of_totals_are_no_students(tmp_path):
+    (tmp_path / "roster.csv").write_text(
+        "Name,ID,Quiz\nAn,101,3\nMean,102,4\nTotal,,7\nAverage,,3.5\n"
+    )
+    assert Roster(tmp_path / "roster.csv").rows == [["An", "101"], ["Mean", "102"]]
 
 
 def test_like_names_get_different_folders_in_later_batches_too(tmp_path):

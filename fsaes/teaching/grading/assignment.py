@@ -34,6 +34,7 @@ class Assignment:
         self.name, self.notebook = release.stem, nbformat.read(release, as_version=4)
         self.cells = self.notebook.cells
         self.left_out = self.notebook.metadata.get("fsaes", {}).get("left_out", [])
+        self.is_graded = self.notebook.metadata.get("fsaes", {}).get("graded", False)
         self.graded = [cell for cell in self.cells if role(cell) in ["test", "written"]]
         self.questions = [cell for cell in self.cells if role(cell) == "written"]
         self.answers = [cell for cell in self.cells if role(cell) == "answer"]

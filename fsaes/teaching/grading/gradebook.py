@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -12,10 +13,11 @@ from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
 from fsaes.classroom.files.disk import replacing
+from fsaes.teaching.grading.download import File
 from fsaes.teaching.grading.running import STEPS
 from fsaes.teaching.grading.students import Student, own_name
-from fsaes.teaching.grading.submissions import File, Submission
-from fsaes.teaching.nbgrader_command import nbgrader
+from fsaes.teaching.grading.submissions import Submission
+from fsaes.teaching.nbgrader_command import DATABASE, nbgrader
 from fsaes.teaching.worksheet import role
 
 IDS = "students.json"  # each student's label, and their id in the gradebook
@@ -24,10 +26,25 @@ HISTORY = "handed_in.json"  # each version of a notebook so far: its download, a
 BLANKS = ("raise NotImplementedError()", "YOUR ANSWER HERE")
 
 
+@dataclass(frozen=True)
+class Batch:
+    """One run of `fsaes grade`."""
+
+    course: Path
+    download: Path
+    out: Path
+    is_confined: bool
+
+    @property
+    def options(self) -> list[str]:
+        private = [str(path.resolve()) for path in [self.download, self.out]]
+        return [f"--Run.confined={self.is_confined}", f"--Run.private={private!r}"]
+
+
 def open_gradebook(course: Path) -> Gradebook:
     if not (file := course / "gradebook.db").is_file():
         raise FileNotFoundError(f"{file} is missing. Restore it, or run fsaes assign --overwrite.")
-    return Gradebook(f"sqlite:///{file.resolve()}", "fsaes")
+    return Gradebook(DATABASE.format(file.resolve()), "fsaes")
 
 
 def notebook_path(course: Path, step: str, id: str, name: str) -> Path:
@@ -60,6 +77,7 @@ def gradebook_ids(course: Path, handed_in: dict[Student, Submission]) -> dict[St
             for attempt in attempts
         )
 
+    labels = {student.label for student in handed_in}
     for student in handed_in:
         if student.label not in known:
             # Marks that were filed under a name without the platform's id stay with their work.
@@ -67,6 +85,11 @@ def gradebook_ids(course: Path, handed_in: dict[Student, Submission]) -> dict[St
             heirs = [
                 other for other in handed_in if other.short_label and is_filed_under(short, other)
             ]
+            was_guessed = (
+                known.get(student.short_label) == short and student.short_label not in labels
+            )
+            if heirs == [student] and was_guessed:  # a folder that was taken for one student's
+                del known[student.short_label]
             is_heir = heirs == [student] and short not in known.values()
             first = short if is_heir else folder_name(student.label)
             taken = {id.casefold() for id in known.values()}
@@ -104,8 +127,9 @@ def forget_runs(course: Path, ids: Iterable[str]) -> None:
             stamp.unlink()
 
 
-def autograde(course: Path, id: str, name: str, program: NotebookNode, modules: list[File]) -> str:
+def autograde(batch: Batch, id: str, name: str, program: NotebookNode, modules: list[File]) -> str:
     """Grade a notebook, unless this very one has been. Return why nbgrader failed, if it did."""
+    course = batch.course
     submitted = notebook_path(course, "submitted", id, name)
     submitted.parent.mkdir(parents=True, exist_ok=True)
     for module in modules:
@@ -124,7 +148,9 @@ def autograde(course: Path, id: str, name: str, program: NotebookNode, modules: 
     with replacing(submitted) as draft:
         nbformat.write(program, draft)
     steps = (f"--Autograde.autograde_preprocessors={s.__module__}.{s.__name__}" for s in STEPS)
-    problem = nbgrader(course, "autograde", name, f"--student={id}", "--force", *steps)
+    problem = nbgrader(
+        course, "autograde", name, f"--student={id}", "--force", *steps, *batch.options
+    )
     if not problem:
         stamp.write_text(inputs)
     return problem

@@ -2,10 +2,20 @@
 
 import ast
 import builtins
+import os
 import sys
 from typing import Any
 
+from fsaes.course.solutions import lent
+
 namespace: dict[str, Any] = {}
+
+
+def grading(solutions: dict[str, str] | None) -> None:
+    """During a test, a failed check raises, and these solutions are at hand. None ends that."""
+    lent.clear()
+    lent.update(solutions or {})
+    os.environ["NBGRADER_EXECUTION"] = "" if solutions is None else "autograde"
 
 
 def begin(setup: str, answers: list[str]) -> None:

@@ -18,6 +18,14 @@ from fsaes.teaching.grading.submissions import Submission
 from fsaes.teaching.grading.testing import timed_out
 from fsaes.teaching.worksheet import grade_id, role
 
+STOPPED = {
+    "MemoryError|[Cc]an(no|.{1,2})t allocate memory": "was stopped by the cap on memory",
+    "File too large": "was stopped by the cap on a file's size",
+    "BlockingIOError|t start new thread": "was stopped by the cap on processes",
+    "Read-only file system|Operation not permitted": "tried to write outside its folder",
+    "Network is unreachable|failure in name resolution": "tried to use the network",
+}
+
 
 def blank_outcomes(assignment: Assignment) -> list[Outcome]:
     outcomes = []
@@ -29,19 +37,19 @@ def blank_outcomes(assignment: Assignment) -> list[Outcome]:
 
 
 def grade_assignment(
-    course: Path, id: str, submission: Submission, assignment: Assignment, download: str
+    batch: gradebook.Batch, id: str, submission: Submission, assignment: Assignment
 ) -> tuple[list[Outcome], list[str]]:
-    name, outcomes = assignment.name, blank_outcomes(assignment)
+    course, name, outcomes = batch.course, assignment.name, blank_outcomes(assignment)
     if name not in submission.notebooks:
         return outcomes, [f"No notebook for {name}."]
     file, notes = submission.choose(assignment)
     own = graded_notebook(assignment, file.cells)
     submitted = gradebook.notebook_path(course, "submitted", id, name)
-    program, versions = gradebook.latest_version(submitted, own, download)
+    program, versions = gradebook.latest_version(submitted, own, batch.download.resolve().name)
     notes += versions + outdated_marks(course, id, submitted, program)
 
     modules = submission.modules(file) if program is own else []
-    problem = gradebook.autograde(course, id, name, program, modules)
+    problem = gradebook.autograde(batch, id, name, program, modules)
     autograded = gradebook.notebook_path(course, "autograded", id, name)
     ran = program if problem else nbformat.read(autograded, as_version=4)
     for outcome, released in zip(outcomes, assignment.graded, strict=True):
@@ -116,6 +124,12 @@ def lost_work(ran: NotebookNode, assignment: Assignment, outcomes: list[Outcome]
     notes = []
     if any(error.ename == DIED for cell in ran.cells for error in errors(cell)):
         notes.append(f"A cell of {assignment.name} stopped or hung Python, and was left out.")
+    said = str([cell.get("outputs") for cell in ran.cells])
+    notes += [
+        f"A cell of {assignment.name} {note}."
+        for sign, note in STOPPED.items()
+        if re.search(sign, said)
+    ]
     if all(outcome.points == outcome.out_of for outcome in outcomes if not outcome.is_written):
         return notes
     if any(timed_out(errors(cell)) for cell in ran.cells if role(cell) != "test"):

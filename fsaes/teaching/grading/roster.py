@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from fsaes.classroom.files import read_sheets
+from fsaes.classroom.files.titles import TOTAL
 from fsaes.teaching.grading.students import Student
 
 # The columns that say who a student is, as the platforms' gradebooks title them.
@@ -17,6 +18,15 @@ WHO = re.compile(
 )
 LINE_END = "End-of-Line Indicator"  # Brightspace imports nothing without this last column
 NO_STUDENT = "points possible"  # Canvas's second row
+CANVAS = [
+    "Student",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Integration ID",
+    "Root Account",
+    "Section",
+]
 UNMATCHED = "Unmatched: no row of the roster fits this student alone."
 
 
@@ -46,6 +56,12 @@ def tells_who(column: list[str]) -> bool:
     return any(re.search(r"[^\W\d]|\d{4}", cell) for cell in column)
 
 
+def is_student(row: list[str]) -> bool:
+    """A row of totals has its title, and neither an id nor a further name."""
+    cells = [cell.strip().casefold() for cell in row if cell.strip()]
+    return bool(cells) and cells[0] != NO_STUDENT and not all(map(TOTAL.fullmatch, cells))
+
+
 class Roster:
     """A list of students, cut down to the columns that say who they are."""
 
@@ -61,7 +77,7 @@ class Roster:
             kept = sorted({0, *kept, *telling})
         self.header, self.has_line_end = [titles[at] for at in kept], LINE_END in titles
         who = ([row[at] for at in kept] for row in rows)
-        self.rows = [row for row in who if any(row) and row[0].strip().casefold() != NO_STUDENT]
+        self.rows = [row for row in who if is_student(row)]
         if not self.rows:
             raise ValueError(f"{path} lists no student. It needs a header, and a row for each.")
 
@@ -89,6 +105,23 @@ class Roster:
             claims += [(min(rows), student)] if len(rows) == 1 else []
         rivals = Counter(at for at, _ in claims)
         return {at: student for at, student in claims if rivals[at] == 1}
+
+    @property
+    def is_canvas(self) -> bool:
+        return {"Student", "ID", "Section"} <= set(self.header)
+
+    def for_canvas(self, title: str, out_of: float, totals: dict[Student, str]) -> list[list[str]]:
+        """Canvas takes any column but its own for a new assignment, so this has just one more."""
+        own, matched = (
+            [at for at, name in enumerate(self.header) if name in CANVAS],
+            self.match(list(totals)),
+        )
+        rows = [
+            [*(row[at] for at in own), totals[matched[n]] if n in matched else ""]
+            for n, row in enumerate(self.rows)
+        ]
+        possible = ["Points Possible", *[""] * len(own[1:]), f"{out_of:g}"]
+        return [[*(self.header[at] for at in own), title], possible, *rows]
 
     def join(
         self, header: list[str], grades: dict[Student, list[str]]

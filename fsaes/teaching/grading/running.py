@@ -1,6 +1,8 @@
 """Stands in for nbgrader's step that runs a notebook. nbgrader reads the points off its outputs."""
 
+import re
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
@@ -8,16 +10,17 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from nbgrader.converters import Autograde
 from nbgrader.preprocessors import Execute
+from traitlets import Bool, List
 
+from fsaes.course.solutions import exercises, solution_code
 from fsaes.teaching.grading.cells import defined, imports, used
-from fsaes.teaching.grading.testing import Outputs, Result, run_test
+from fsaes.teaching.grading.kernel import own_kernel
+from fsaes.teaching.grading.testing import HIDDEN_RUNNER, Outputs, Result, run_test
 from fsaes.teaching.worksheet import SETUP_ID, functions, grade_id, role
 
 DIED = "DeadKernel"
 MOST_RESTARTS = 4
-# While this is set, a failed check raises. Outside the tests, it must not.
-GRADING = "import os as _os; _os.environ['NBGRADER_EXECUTION'] = 'autograde'"
-NOT_GRADING = "import os as _os; _ = _os.environ.pop('NBGRADER_EXECUTION', '')"
+GRADING = f"{HIDDEN_RUNNER}.grading({{!r}})"
 
 
 def death() -> NotebookNode:
@@ -30,7 +33,7 @@ def warm_up(cells: list[NotebookNode]) -> str:
     if any("optim" in cell.source for cell in cells):
         lines.append("import torch._dynamo")  # PyTorch's first optimiser imports this
     tried = "try:\n    exec({!r}, {{}})\nexcept Exception:\n    pass"
-    return "\n".join([NOT_GRADING, *map(tried.format, dict.fromkeys(lines))])
+    return "\n".join([GRADING.format(None), *map(tried.format, dict.fromkeys(lines))])
 
 
 def needs(test: NotebookNode, earlier: list[NotebookNode]) -> set[str]:
@@ -39,6 +42,14 @@ def needs(test: NotebookNode, earlier: list[NotebookNode]) -> set[str]:
     while more := set().union(*(used(s) for s in sources if defined(s) & names)) - names:
         names |= more
     return names
+
+
+def solutions_for(test: NotebookNode) -> dict[str, str]:
+    """Return the published solutions that a test names. The kernel cannot read their files."""
+    return {
+        name: solution_code(name)
+        for name in set(re.findall(r"\w+", test.source)) & set(exercises())
+    }
 
 
 class Attempt:
@@ -55,7 +66,7 @@ class Attempt:
     def run(self, client: Execute) -> None:
         def execute(like: NotebookNode, code: str) -> Outputs:
             cell = new_code_cell(code, metadata=like.metadata)  # for that cell's time limit
-            return client.execute_cell(cell, 0).outputs
+            return client.execute_cell(cell, 0, store_history=False).outputs
 
         execute(self.setup, warm_up(self.cells))
         for at, cell in enumerate(self.cells):
@@ -79,9 +90,9 @@ class Attempt:
             return Result(0, [death()])
         answers = [name for cell in self.cells if role(cell) == "answer"
                    for name in functions(cell.source)]  # fmt: skip
-        execute(GRADING)
+        execute(GRADING.format(solutions_for(self.cells[test])))
         result = run_test(self.cells[test], execute, f"{self.setup.source!r}, {answers!r}")
-        execute(NOT_GRADING)
+        execute(GRADING.format(None))
         return result
 
     def keep(self, test: int, at: int, result: Result) -> None:
@@ -106,15 +117,18 @@ class Attempt:
 class Run(Execute):
     """Run a notebook. If a cell kills the kernel, start again without that cell."""
 
+    confined = Bool(True).tag(config=True)
+    private: Any = List(help="further folders that no submission may see").tag(config=True)
+
     def preprocess(self, nb: NotebookNode, resources: Any, *_: Any) -> tuple[NotebookNode, Any]:
         if "test" not in map(role, nb.cells):  # a person marks all of it, as in the project
             return nb, resources
-        attempt, quiet = Attempt(nb), [*self.extra_arguments, "--log-level=ERROR"]
+        attempt, files = Attempt(nb), Path(resources["metadata"]["path"])
+        private = [Path.cwd(), *map(Path, self.private)] if self.confined else None
         for _start in range(1 + MOST_RESTARTS):
-            client = Execute(parent=self, shutdown_kernel="immediate", extra_arguments=quiet)
+            client = Execute(parent=self, shutdown_kernel="immediate")
             client.nb = new_notebook(cells=[new_code_cell()], metadata=nb.metadata)
-            client.resources = resources
-            with client.setup_kernel():
+            with own_kernel(client, files, private):
                 try:
                     attempt.run(client)
                     break

@@ -3,13 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import takewhile
 from pathlib import PurePosixPath
-
-from dateutil import parser
 
 MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_")
 CANVAS = re.compile(r"(?P<name>[^_]+)(?:_(?i:late))?_(?P<id>\d{3,})_\d{3,}_")
@@ -19,7 +15,6 @@ BRIGHTSPACE = re.compile(
     r"(?P<date>(?:\d{4}-\d\d-\d\d|\d\d?-\d\d?-\d{4}|[^-]*?\d{4})[^-]*)"
 )
 RECEIPT = re.compile(r"_attempt_[\d-]+\.txt$")  # Blackboard adds one for each attempt
-TIME = re.compile(r"[ ,]+(\d\d?) ?[:._h]? ?(\d\d) ?(?:([ap])\.?m\.?)? *$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,28 +23,6 @@ class Student:
     id: str = field(default="", compare=False)  # the platform's
     name: str = field(default="", compare=False)
     short_label: str = field(default="", compare=False)  # in gradebooks that have no students.json
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """When a file was handed in: as the platform wrote it, and as a time if that can be read."""
-
-    text: str = ""
-    time: datetime | None = None
-
-
-def attempt(text: str) -> Attempt:
-    """Read a date such as "Mar 9, 2026 915 PM" or "9 March 2026 2115". 09-03 has the day first."""
-    day, clock = text.strip(), ""
-    if stamp := re.fullmatch(r"(\d{4}-\d\d-\d\d)((?:-\d\d){3})", day):
-        day, clock = stamp[1], stamp[2][1:].replace("-", ":")
-    elif (found := TIME.search(day)) and re.search(r"\d{4}", day[: found.start()]):
-        half = f"{found[3]}m" if found[3] else ""
-        day, clock = day[: found.start()], f"{found[1]}:{found[2]}{half}"
-    with suppress(ValueError, OverflowError):
-        year_first = bool(re.match(r"\d{4}", day))
-        return Attempt(text.strip(), parser.parse(f"{day} {clock}", dayfirst=not year_first))
-    return Attempt(text.strip())
 
 
 def blackboard_users(names: Iterable[str], receipts: dict[str, str]) -> dict[str, Student]:
@@ -82,18 +55,19 @@ def canvas_folders(paths: list[PurePosixPath]) -> set[PurePosixPath]:
 
 def by_platform(
     path: PurePosixPath, users: dict[str, Student], canvas: set[PurePosixPath]
-) -> tuple[Student, Attempt] | None:
+) -> tuple[Student, str] | None:
+    """Return the student, and the date as the platform wrote it."""
     for place in [*path.parents[::-1], path]:
         part = place.name
         if found := MOODLE.match(part):
-            return Student(f"{found['name']}_{found['id']}", found["id"], found["name"]), Attempt()
+            return Student(f"{found['name']}_{found['id']}", found["id"], found["name"]), ""
         if found := BLACKBOARD.match(part):
-            return users[found["start"]], attempt(found["date"])
+            return users[found["start"]], found["date"].strip()
         if found := BRIGHTSPACE.match(part):
             name, id = found["name"], found["id"]
-            return Student(f"{name}_{id}", id, name, name), attempt(found["date"])
+            return Student(f"{name}_{id}", id, name, name), found["date"].strip()
         if place.suffix and place.parent in canvas and (found := CANVAS.match(part)):
-            return Student(f"{found['name']}_{found['id']}", found["id"], found["name"]), Attempt()
+            return Student(f"{found['name']}_{found['id']}", found["id"], found["name"]), ""
     return None
 
 

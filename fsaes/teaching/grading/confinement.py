@@ -1,0 +1,169 @@
+"""Run a command where it sees Python, its packages and one folder, and has no network.
+
+The system does the confining: through bubblewrap on Linux, and through sandbox-exec on macOS.
+"""
+
+import getpass
+import json
+import os
+import platform
+import re
+import shutil
+import site
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+import fsaes
+from fsaes.folders import shipped
+from fsaes.teaching.grading import limits
+
+PACKAGE = Path(fsaes.__file__).parent
+SYSTEM = [
+    "/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib",
+    "/usr/share/zoneinfo", "/etc/ld.so.cache", "/etc/alternatives", "/sys/devices/system/cpu",
+    "/opt/homebrew/Cellar", "/usr/local/Cellar", "/nix/store",
+]  # fmt: skip
+ESCAPES = {"read": "read files", "write": "change files", "network": "use the network"}
+ADVICE = {
+    "linux": "Install bubblewrap (such as with: sudo apt install bubblewrap), and allow it user "
+    "namespaces.",
+    "win32": "On Windows, grade inside WSL.",
+}
+OTHERWISE = "If this is a container or a spare account with nothing to lose, add --unconfined."
+
+
+class NotConfined(OSError):
+    def __init__(self, cause: str) -> None:
+        advice = " ".join([*filter(None, [ADVICE.get(sys.platform)]), OTHERWISE])
+        super().__init__(
+            f"Nothing was run, as students' code cannot be confined: {cause}\n{advice}"
+        )
+
+
+def packages() -> list[str]:
+    own = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    return [*own, *site.getsitepackages()]
+
+
+def readable() -> list[Path]:
+    """Only parts of an environment's folder, which may be a checkout or a home as well."""
+    parts = ["bin", "lib", "lib64", "pyvenv.cfg", "Python", "Resources"]
+    python = [Path(prefix, part) for prefix in {sys.prefix, sys.base_prefix} for part in parts]
+    found = [*map(Path, SYSTEM + packages()), *python, PACKAGE, shipped("data/practice")]
+    return sorted({each for path in found if path.exists() for each in [path, path.resolve()]})
+
+
+def to_hide(private: Sequence[Path]) -> list[Path]:
+    """Return where private folders and files would show, because they lie in a readable folder."""
+    secrets = {path.resolve() for path in [*private, shipped("notebooks")] if path.exists()}
+    found = {
+        shown / secret.relative_to(shown.resolve())
+        for secret in secrets
+        for shown in readable()
+        if secret.is_relative_to(shown.resolve())
+    }
+    return sorted(path for path in found if not found & set(path.parents))
+
+
+def bubblewrap(folder: Path, private: Sequence[Path]) -> list[str]:
+    command: list[str | Path] = ["bwrap", "--unshare-all", "--unshare-user", "--cap-drop", "ALL"]
+    command += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
+    for path in readable():
+        command += ["--ro-bind", path, path]
+    for path in to_hide(private):
+        empty: list[str | Path] = ["--tmpfs", path, "--remount-ro", path]
+        command += empty if path.is_dir() else ["--ro-bind", os.devnull, path]
+    command += ["--bind", folder, folder, "--bind", folder, "/dev/shm"]
+    return list(map(str, [*command, "--remount-ro", "/dev", "--remount-ro", "/"]))
+
+
+def sandbox_exec(folder: Path, private: Sequence[Path]) -> list[str]:
+    def under(paths: Sequence[Path], how: str = "subpath") -> str:
+        return " ".join(f"({how} {json.dumps(str(path), ensure_ascii=False)})" for path in paths)
+
+    profile = f"""(version 1) (deny default) (import "system.sb")
+        (allow process-fork process-exec sysctl-read file-read-metadata ipc-posix-sem)
+        (allow signal (target same-sandbox))
+        (allow file-read* {under(readable())} {under([PACKAGE.parent], "literal")})
+        (deny file-read* {under([*to_hide(private), shipped("notebooks")])})
+        (allow file* network* {under([folder])})"""
+    return ["sandbox-exec", "-p", profile]
+
+
+def processes_of_user() -> int:
+    """The cap on processes counts all of a user's, unless Linux counts a namespace's apart."""
+    release = list(map(int, re.findall(r"\d+", platform.release())[:2]))
+    if sys.platform == "linux" and release >= [5, 14]:
+        return 0
+    everyone = psutil.process_iter(["username", "num_threads"])
+    own = (each.info for each in everyone if each.info["username"] == getpass.getuser())
+    return sum(info["num_threads"] or 1 for info in own)
+
+
+def confined(command: list[str], folder: Path, private: Sequence[Path]) -> list[str]:
+    mechanism = sandbox_exec if sys.platform == "darwin" else bubblewrap
+    limited = [sys.executable, "-I", "-S", limits.__file__, str(processes_of_user())]
+    program, *options = mechanism(folder, private)
+    return [shutil.which(program) or program, *options, *limited, *command]
+
+
+def environment(folder: Path) -> dict[str, str]:
+    own = dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP"], str(folder))
+    kept = {
+        name: os.environ[name] for name in ["SYSTEMROOT", "LD_LIBRARY_PATH"] if name in os.environ
+    }
+    paths = dict.fromkeys([*packages()[: site.ENABLE_USER_SITE or 0], str(PACKAGE.parent)])
+    settings = {"OMP_NUM_THREADS": "1", "PYTHONUTF8": "1", "FSAES_OFFLINE": "1", "USER": "student"}
+    return own | kept | settings | {"PATH": os.defpath, "PYTHONPATH": os.pathsep.join(paths)}
+
+
+@contextmanager
+def throwaway() -> Iterator[Path]:
+    """Give a new folder, whose path is short enough for a socket's."""
+    parent = "/tmp" if os.name == "posix" else None
+    with TemporaryDirectory(prefix="fsaes-", dir=parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()
+
+
+@cache
+def probe() -> list[str]:
+    """Prove that files and the network are closed off. Return the caps that are not enforced."""
+    if os.name != "posix":
+        raise NotConfined("this system has no mechanism for it.")
+    with (
+        throwaway() as folder,
+        throwaway() as outside,
+        socket.create_server(("127.0.0.1", 0)) as server,
+    ):
+        (dummy := outside / "dummy").write_text("dummy")
+        given = [dummy, server.getsockname()[1], limits.MEMORY, limits.FILE_SIZE]
+        script = [sys.executable, "-I", "-S", str(Path(__file__).with_name("probe.py"))]
+        command = confined([*script, *map(str, given)], folder, [])
+        try:
+            ran = subprocess.run(
+                command, cwd=folder, env=environment(folder), text=True, capture_output=True
+            )
+        except OSError as error:
+            raise NotConfined(f"{command[0]} was not found.") from error
+    if ran.returncode:
+        raise NotConfined(ran.stderr.strip()[-500:])
+    succeeded = ran.stdout.splitlines()
+    if escapes := [said for name, said in ESCAPES.items() if name in succeeded]:
+        raise NotConfined(f"it could {' and '.join(escapes)}.")
+    return succeeded
+
+
+def is_available() -> bool:
+    try:
+        probe()
+    except NotConfined:
+        return False
+    return True

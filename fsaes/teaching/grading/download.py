@@ -1,0 +1,61 @@
+"""Read the files of a download, also those in zips inside it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from zipfile import ZipFile
+
+from fsaes.classroom.files import limits
+from fsaes.classroom.files.documents import is_litter, members
+from fsaes.teaching.grading import students
+from fsaes.teaching.grading.cells import Cell, read_cells
+
+DEEPEST_ZIP = 3
+
+
+@dataclass
+class File:
+    path: PurePosixPath  # a zip inside the download counts as a folder
+    text: bytes = b""  # kept only of the small kinds that grading reads
+    cells: list[Cell] = field(default_factory=list)
+    assignment: str = ""  # the one that its cells are most like
+    date: str = ""  # of the attempt, as the platform wrote it
+
+    @property
+    def is_work(self) -> bool:
+        return bool(self.cells) or ".ipynb" in self.path.suffixes
+
+    def __str__(self) -> str:
+        if self.date:
+            return f"{students.own_name(self.path.name)!r} of {self.date}"
+        return repr("/".join(self.path.parts[-3:]))
+
+
+def unpacked(path: PurePosixPath, content: bytes) -> Iterator[File]:
+    """Yield a file, or else those in it. One that cannot be read must not stop the others."""
+    if path.suffix.lower() == ".zip" and path.as_posix().lower().count(".zip/") < DEEPEST_ZIP:
+        with suppress(Exception), ZipFile(BytesIO(content)) as archive:
+            limits.check_unzipped(BytesIO(content), path.name)
+            names = [n for n in sorted(archive.namelist()) if not (n[-1] == "/" or is_litter(n))]
+            if inside := [(path / name.lstrip("/"), archive.read(name)) for name in names]:
+                yield from (file for each in inside for file in unpacked(*each))
+                return
+    file = File(path, content if path.suffix in [".py", ".txt"] else b"")
+    with suppress(Exception):
+        file.cells = read_cells(content)
+    yield file
+
+
+def read_files(download: Path) -> list[File]:
+    files: list[File] = []
+    with members(download) as found:
+        for name, read in found.items():
+            try:
+                if download.is_dir() and (download / name).is_symlink():
+                    raise OSError("A link could lead to the solutions.")
+                files += unpacked(PurePosixPath(name), read())
+            except Exception:  # too large, damaged, or behind a password
+                files.append(File(PurePosixPath(name)))
+    return files

@@ -1,0 +1,100 @@
+"""Assignments that count: no code hints, secret inputs, notes on copying, and experiments."""
+
+import re
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import pytest
+from submitting import lesson, right_answers
+
+from fsaes.cli import main
+from fsaes.teaching.assign import with_experiment
+from fsaes.teaching.grading.copying import outline
+from fsaes.teaching.worksheet import role, worksheet
+
+SOURCE = Path(__file__).parents[2] / "notebooks" / "source"
+EXPERIMENTS = sorted(path.name for path in (SOURCE / "experiments").glob("*.py"))
+
+
+def inputs_of(secret):
+    """Return what lesson 02's last test gives to an answer."""
+    namespace, seen = {}, []
+    for cell in worksheet(lesson("02")[1], "02", secret).cells:
+        if cell.cell_type == "code":
+            exec(cell.source, namespace)
+        if cell.id == "paired_gain":
+            right = namespace["paired_gain"]
+            namespace["paired_gain"] = lambda *a, f=right: seen.append(a[0].tolist()) or f(*a)
+    return seen
+
+
+def test_each_secret_gives_inputs_of_its_own():
+    public, one, again, other = map(inputs_of, ["", "a", "a", "b"])
+    assert one == again and len({str(seen[-3:]) for seen in [public, one, other]}) == 3
+
+
+@pytest.mark.parametrize("source", sorted(SOURCE.glob("[01]*.py")), ids=lambda path: path.stem)
+def test_every_exercise_draws_inputs_and_loses_its_code_hint(source):
+    sheet = worksheet(with_experiment(source), source.stem, "secret")
+    assert all("agrees, seed=" in cell.source for cell in sheet.cells if role(cell) == "test")
+    assert "some code" not in nbformat.writes(sheet) and "<summary>Hint" in nbformat.writes(sheet)
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("", ""),
+        ("stats.t.ppf(0.975, len(gains) - 1)", "1.96"),
+        ("default_rng(seed)", "default_rng(0)"),
+    ],
+)
+def test_an_experiments_numbers_are_checked(name, right, wrong):
+    sheet, namespace, passed = worksheet(with_experiment(SOURCE / name), name), {}, True
+    start = next(at for at, cell in enumerate(sheet.cells) if "## An experiment" in cell.source)
+    with redirect_stdout(StringIO()) as said:
+        for cell in (c for c in [sheet.cells[1], *sheet.cells[start:]] if c.cell_type == "code"):
+            try:
+                exec(cell.source.replace(right, wrong), namespace)
+            except AssertionError:
+                passed = False
+    assert passed == ("✓" in said.getvalue()) == (not wrong) and role(sheet.cells[-1]) == "written"
+    if not wrong:  # the model answer quotes the run
+        figures = re.findall(r"-?\d\.\d{3}\b", said.getvalue().splitlines()[-1])
+        assert len(figures) == 3 and all(figure in sheet.cells[-1].source for figure in figures)
+
+
+def test_only_long_answers_are_compared_and_names_and_comments_do_not_count():
+    answer = right_answers("03")["hardest_triplets"]
+    disguised = answer.replace("positives", "same").replace("    return", "    # mine\n    return")
+    assert outline(answer) == outline(disguised.replace("Return a list", "Give")) != ""
+    assert outline(answer.replace("argmax", "argmin")) != outline(answer)
+    assert outline(right_answers("03")["all_pairs"]) == ""
+
+
+@pytest.mark.slow
+def test_the_instructor_alone_is_told_of_copies_and_no_point_is_taken(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["assign", "07", "--graded", "--out", "course"]) == 0
+    secret, (source,) = Path("course/secret_seed.txt").read_text(), Path().glob("course/source/*/*")
+    released = next(Path().glob("course/release/*/*")).read_text("utf-8")
+    assert secret not in released and "seed=" not in released.replace("seed=4", "")
+    Path("in").mkdir()
+    for student, change in {"ann": "2.5)", "bo": "5 / 2)", "cy": "5 / 2)  # mine"}.items():
+        own = source.read_text("utf-8").replace("1e-9), 2.5)", f"1e-9), {change}")
+        Path(f"in/{student}.ipynb").write_text(own, "utf-8")
+    Path("roster.csv").write_text("Student,ID,SIS User ID,Section,Quiz\nann,1,x,A,3\ndi,2,y,A,4\n")
+    Path("marks.csv").write_text("student,question,score\nann,whom_to_mark,2\n")
+    assert main(["grade", "course", "in", "--roster", "roster.csv", "--marks", "marks.csv"]) == 0
+    table = pd.read_csv("course/results/in/grades.csv").set_index("student")
+    assert table.loc[["ann", "bo", "cy"], "score_class"].tolist() == [5, 5, 5]
+    assert "score_class is the course's solution" in table["notes"]["ann"]
+    assert "score_class is that of cy" in table["notes"]["bo"]
+    assert "Apart from" not in Path("course/results/in/feedback/bo.html").read_text("utf-8")
+    assert Path("course/results/in/canvas.csv").read_text("utf-8-sig").splitlines() == [
+        f"Student,ID,SIS User ID,Section,{source.stem}", "Points Possible,,,,14",
+        "ann,1,x,A,14", "di,2,y,A,"
+    ]  # fmt: skip
