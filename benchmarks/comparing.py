@@ -1,13 +1,16 @@
 """ComparingScorer on prompts outside its source: python benchmarks/comparing.py ASAP_FOLDER"""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 from asap import AES_PROMPTS, PROMPTS, ellipse_source, load
 from recording import Row, command_line, run
+from sklearn.linear_model import RidgeCV
 
 from fsaes import ComparingScorer, FewShotScorer, LengthScorer, metrics
 
@@ -16,6 +19,17 @@ MARKS, DRAWS, SOURCES, ASAP_EACH = [6, 20], 30, [50, 100, 200, 400, 700], 100
 
 def asap_sample(folder: Path, prompt: str) -> pd.DataFrame:
     return load(folder, "asap-aes", prompt).sample(ASAP_EACH, random_state=0, ignore_index=True)
+
+
+def with_ridge(fitted: ComparingScorer, source: pd.DataFrame) -> ComparingScorer:
+    """The control: no pairs, but ridge regression on marks and inputs, each centred by prompt."""
+    table = pd.DataFrame(fitted.transform(source["text"])).assign(mark=source["score"].to_numpy())
+    table -= table.groupby(source["prompt"].to_numpy()).transform("mean")
+    marks = table.pop("mark")
+    weights = RidgeCV(np.logspace(2, 6, 9)).fit(table.to_numpy(), marks / marks.std()).coef_
+    control, line = copy(fitted), torch.tensor(weights, dtype=torch.float32)
+    control.learnt_ = fitted.learnt_._replace(network=lambda inputs: inputs @ line)
+    return control
 
 
 def measure(folder: Path, corpus: str, prompt: str, source: str, size: int) -> Iterator[Row]:
@@ -30,6 +44,8 @@ def measure(folder: Path, corpus: str, prompt: str, source: str, size: int) -> I
     comparing = ComparingScorer(table, scale).fit(texts, truth)
     quality = dict(zip(texts, comparing(texts), strict=True))
     scorers = {"ComparingScorer": comparing}
+    if size == max(SOURCES) and corpus == "ellipse":
+        scorers["ridge regression, from 700 essays"] = with_ridge(comparing, table)
     if size == max(SOURCES):
         for name, judge in [
             ("FewShotScorer", None),

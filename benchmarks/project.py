@@ -45,6 +45,8 @@ CELLS = [
     for name, plan in PROTOCOLS.items()
     if plan.benchmark == "project"
     for scorer in SCORERS[plan.corpus]
+    # Its settings were chosen on prompts that include the test's, which the project forbids.
+    if not (scorer.startswith("ComparingScorer") and name.endswith("test"))
 ]
 
 

@@ -1,12 +1,14 @@
 from .checks import agrees as agrees
 from .checks import check as check
 from .checks import own_work as own_work
+from .checks import whose as whose
 from .checks import yours as yours
 from .material import lesson_data as lesson_data
 from .material import lesson_question as lesson_question
 from .material import lesson_science as lesson_science
 from .material import lesson_source as lesson_source
 from .material import lesson_traits as lesson_traits
+from .material import middle_states as middle_states
 from .material import recorded as recorded
 from .solutions import solution as solution
 from .values import matches as matches

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fsaes.course import trials
+from fsaes.course.outdated import is_outdated
 from fsaes.course.solutions import exercises, lent, solution
 from fsaes.course.values import brief, matches
 
@@ -41,7 +42,7 @@ def check(
     `mistakes` maps a hint to the value that its mistake would give. `then` prepares the result for
     comparing, such as `sorted` where order does not matter.
 
-    `also` maps a hint to a further case, in which the function must do as `like` does (by default,
+    `also` maps a rule to a further case, in which the function must do as `like` does (by default,
     the course's solution): give the same value and gradient, and change no argument. A case is a
     tuple of arguments, or a function that takes an answer and returns numbers.
 
@@ -50,11 +51,15 @@ def check(
     >>> check(lambda x: -x, -2, expect=2, also={"x may be positive.": (3,)}, like=abs)
     ✗ <lambda> passes the first example, but for 3
       it gives -3, but it should give 3.
-      Hint: what this case tests: x may be positive.
+      Only this case fails. It tests: x may be positive.
     """
     name = name_of(function)
     passed.pop(name, None)
     said = guarded(name, partial(first_verdict, name, function, args, expect, mistakes or {}, then))
+    if is_outdated(name, function):
+        said = (
+            f"○ Not checked: the cell that defined {name} has an error, or another name. Mend it."
+        )
     if also and said.startswith("✓"):
         right = like or solution(name)
         said = further_verdict(name, function, right, also, then, args) or (
@@ -89,18 +94,27 @@ def further_verdict(
     then: Callable | None,
     first: tuple,
 ) -> str:
-    def verdict(hint: str, case: tuple | Callable) -> str:
-        fault = trials.against(function, right, case, hint, then)
+    """A case can fail for a reason that it does not test, so its rule is never called a hint."""
+
+    def verdict(case: tuple | Callable) -> str:
+        fault = trials.against(function, right, case, then)
         return fault and f"✗ {name} passes the first example, but {fault}"
 
-    for rule, case in {"It gives the same when it is called again.": first, **cases}.items():
-        hint = f"what this case tests: {rule}"  # which need not be what went wrong in it
-        if said := guarded(name, partial(verdict, hint, case), hint):
-            return said
-    return ""
+    every = {"It gives the same when it is called again.": first, **cases}
+    said = {
+        rule: guarded(name, partial(verdict, case), trials.describe(case))
+        for rule, case in every.items()
+    }
+    failed = [rule for rule in said if said[rule]]
+    if len(failed) > 1:
+        shared = (
+            f"{len(failed)} further cases fail, so look for a cause that they share. They test:"
+        )
+        return "\n  - ".join([f"{said[failed[0]]}\n  {shared}", *failed])
+    return f"{said[failed[0]]}\n  Only this case fails. It tests: {failed[0]}" if failed else ""
 
 
-def guarded(name: str, verdict: Callable[[], str], *hints: str) -> str:
+def guarded(name: str, verdict: Callable[[], str], given: str = "") -> str:
     """Return the verdict, or else say what the answer raised, and on which of its lines."""
     try:
         return verdict()
@@ -111,7 +125,8 @@ def guarded(name: str, verdict: Callable[[], str], *hints: str) -> str:
         steps = [s for s in extract_tb(error.__traceback__) if "site-packages" not in s.filename]
         lines = [step.line for step in steps if step.name in own and step.line]
         where = f"\n  It happened at: {lines[-1]}" if lines else ""
-        return trials.hinted(f"✗ {name} raised {type(error).__name__}: {error}{where}", *hints)
+        where += f"\n  That was {given}." if given else ""
+        return f"✗ {name} raised {type(error).__name__}: {error}{where}"
 
 
 def agrees(
@@ -137,12 +152,17 @@ def agrees(
 def yours(function: Callable) -> Callable:
     """Return a student's answer once it has passed its check, or else the course's. Say which."""
     name = name_of(function)
-    if passed.get(name) is function:
+    if passed.get(name) is function and not is_outdated(name, function):
         print(f"▶ Running your {name}.")
         return function
     stand_in = solution(name)
     print(f"▷ Running the course's {name}. Once yours passes its check, run this cell again.")
     return stand_in
+
+
+def whose(*functions: Callable) -> str:
+    """Return "your" if `yours` gave the student's own for each of these, for a figure's labels."""
+    return "your" if all(each in passed.values() for each in functions) else "the course's"
 
 
 def own_work(function: Callable) -> Callable:

@@ -10,7 +10,7 @@ TIMES, PLUS = r"$\odot$", "$+$"
 
 
 def lstm_step() -> Axes:
-    """Draw one step of an LSTM: the memory runs along the top, and the gates act on it."""
+    """Draw one step of an LSTM: the cell state runs along the top, and the gates act on it."""
     _, ax = plt.subplots(figsize=(9, 3.6))
 
     def node(at: Point, label: str, colour: str = "white") -> None:
@@ -27,16 +27,16 @@ def lstm_step() -> Axes:
         node((x, 1), label, "#f6dfb4" if "candidate" in label else "#c6e0f0")
         arrow((x, 0), (x, 1), gap=18)
     ax.plot([0.9, 7.4], [0, 0], color="0.3", linewidth=1)
-    node((0.4, 0), "token $e_t$ and\nsummary $h_{t-1}$")
+    node((0.4, 0), "token $e_t$ and\nhidden state $h_{t-1}$")
 
-    node((0.4, 3), "memory $c_{t-1}$")
-    node((10.4, 3), "memory $c_t$")
-    for start, end, gap in [(0.4, 2.2, 12), (2.2, 4.8, 12), (4.8, 10.4, 34)]:
+    node((0.4, 3), "cell state $c_{t-1}$")
+    node((10.4, 3), "cell state $c_t$")
+    for start, end, gap in [(0.4, 2.2, 12), (2.2, 4.8, 12), (4.8, 10.4, 37)]:
         arrow((start, 3), (end, 3), width=2.5, gap=gap)
     for at, label in [((2.2, 3), TIMES), ((4.8, 2), TIMES), ((4.8, 3), PLUS), ((8.8, 1), TIMES)]:
         node(at, label)
     node((8.8, 2), "tanh")
-    node((10.4, 1), "summary $h_t$")
+    node((10.4, 1), "hidden\nstate $h_t$")
     for path in [
         [(2.2, 1), (2.2, 3)],
         [(4, 1), (4.8, 2), (4.8, 3)],
@@ -46,7 +46,7 @@ def lstm_step() -> Axes:
     ]:
         for tail, head in pairwise(path):
             arrow(tail, head)
-    arrow((8.8, 1), (10.4, 1), gap=36)
+    arrow((8.8, 1), (10.4, 1), gap=28)
     for x, verb in [(2.2, "keep"), (4.8, "write"), (8.8, "show")]:
         ax.text(x, 3.4, verb, ha="center", style="italic")
     ax.set(title="One step of an LSTM", xlim=(-0.6, 11.3), ylim=(-0.5, 3.8))

@@ -12,6 +12,8 @@ from fsaes import data
 from fsaes.data.runs import recorded_runs
 from fsaes.data.splits import on_other_prompts
 from fsaes.folders import shipped
+from fsaes.models.encoders import get_encoder, named_encoder
+from fsaes.models.hub import MINILM
 from fsaes.models.inputs import is_written
 
 MAX_ANSWERS = 300  # keeps a lesson on ASAP within its minutes
@@ -44,6 +46,7 @@ def lesson_data(
     The practice set stands in when the corpus is not at hand, and the banner says so.
     """
     if corpus not in (*SHORT_ANSWERS, "practice"):
+        check_exists(corpus)
         if not second_prompt:
             return own_corpus(Path(corpus))
         corpus = "ellipse"
@@ -72,13 +75,24 @@ def lesson_data(
     return table
 
 
+def check_exists(corpus: str) -> None:
+    if corpus not in (*SHORT_ANSWERS, "practice") and not Path(corpus).is_file():
+        raise ValueError(
+            f'CORPUS must be "ellipse", "asap-aes", "practice" or a file, not {corpus!r}.'
+        )
+
+
+def say_if_unused(corpus: str, needed: str) -> None:
+    check_exists(corpus)
+    if corpus not in ["ellipse", "practice"]:
+        banner(
+            f"{Path(corpus).name} is not used here, since this lesson needs {needed}.", "#de8f05"
+        )
+
+
 def own_corpus(file: Path) -> pd.DataFrame:
     from fsaes.classroom import read_class  # here, because most lessons never need it
 
-    if not file.is_file():
-        raise ValueError(
-            f'CORPUS must be "ellipse", "asap-aes", "practice" or a file, not {str(file)!r}.'
-        )
     answers = read_class(file, score="score")
     columns = {"id": answers.names, "prompt": file.stem, "text": answers.texts}
     table = pd.DataFrame(columns | {"score": answers.marks})[is_written(answers.texts)].dropna()
@@ -128,6 +142,7 @@ def lesson_source(target: pd.DataFrame, n: int, in_tiers: bool = True) -> pd.Dat
 
 def lesson_science(corpus: str, questions: int, each: int) -> pd.DataFrame:
     """Return answers marked 0 or 1, with their `question` and its `reference`, under a banner."""
+    say_if_unused(corpus, "several questions with model answers")
     if corpus != "practice":
         with suppress(data.CorpusUnavailable):
             table = data.load("scientsbank", extras=True).query("split == 'training'")
@@ -155,6 +170,7 @@ def lesson_traits(corpus: str) -> pd.DataFrame:
 
     Only ELLIPSE has traits. Without it, the practice essays get simulated ones.
     """
+    say_if_unused(corpus, "marks for six traits")
     if corpus != "practice":
         with suppress(data.CorpusUnavailable):
             prompt, credit = PROMPTS["ellipse"]
@@ -170,6 +186,13 @@ def lesson_traits(corpus: str) -> pd.DataFrame:
     noise = np.random.default_rng(0).integers(-1, 2, size=(len(table), len(data.TRAITS))) / 2
     table[data.TRAITS] = (table[["score"]].to_numpy() + noise).clip(1, 5)
     return table
+
+
+def middle_states(*tables: pd.DataFrame) -> list[np.ndarray]:
+    """Return each table's texts as MiniLM's mean states in layer 4. Then free its memory."""
+    states = [get_encoder(MINILM, "cpu").middle(list(table["text"])) for table in tables]
+    named_encoder.cache_clear()
+    return [each.astype("float32") for each in states]
 
 
 def recorded(name: str) -> pd.DataFrame:

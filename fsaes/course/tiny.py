@@ -21,10 +21,10 @@ def drawn(rng: np.random.Generator, *shape: int) -> Tensor:
     return torch.tensor(rng.normal(size=shape), dtype=torch.float32)
 
 
-def fixed(network: Module) -> Module:
+def fixed(network: Module, seed: int = 0) -> Module:
     """Return a network with `numbers` for weights, whatever it started with."""
     for weight in network.parameters():
-        weight.data.copy_(tensor(*weight.shape).data / 2)
+        weight.data.copy_(tensor(*weight.shape, seed=seed).data / 2)
     return network
 
 
@@ -62,6 +62,18 @@ def encoder(n_layers: int) -> nn.Module:
         part.register_buffer("number", torch.tensor(number))
     transformer = nn.ModuleDict({"layer": layers})
     return nn.ModuleDict({"embeddings": linear(1, 0), "transformer": transformer})
+
+
+def block() -> dict[str, nn.Module]:
+    """Return the parts of a transformer block of width 3, each with weights of its own."""
+    parts: dict[str, nn.Module] = {
+        name: nn.Linear(3, 3) for name in ["query", "key", "value", "out"]
+    }
+    parts |= {"up": nn.Linear(3, 5), "down": nn.Linear(5, 3)}
+    parts |= {"norm1": nn.LayerNorm(3), "norm2": nn.LayerNorm(3)}
+    for seed, part in enumerate(parts.values()):
+        fixed(part, seed)
+    return parts
 
 
 def essays(n: int, seed: int = 0) -> tuple[list[Tensor], Tensor]:

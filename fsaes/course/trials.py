@@ -1,7 +1,10 @@
 """Try an answer on one case, and say what is wrong with it. No fault gives an empty string."""
 
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from copy import deepcopy
+from inspect import getsource
 from typing import Any
 
 import numpy as np
@@ -71,15 +74,26 @@ def wrong_gradient(result: Any, given: tuple, right_gradient: np.ndarray) -> str
     return ""
 
 
+def describe(case: tuple | Callable) -> str:
+    """Say what an answer was given."""
+    if not callable(case):
+        return f"for {', '.join(map(outline, case))}"
+    with suppress(OSError):  # outside a notebook or a file, there is no source
+        if case.__name__ == "<lambda>":
+            code = re.sub(r".*?lambda \w+: ", "", " ".join(getsource(case).split()), count=1)
+            return f"in the trial `{code.rstrip(',')}`"
+    return f"in the trial {case.__name__}"
+
+
 def against(
-    function: Callable, right: Callable, case: tuple | Callable, hint: str, then: Callable | None
+    function: Callable, right: Callable, case: tuple | Callable, then: Callable | None
 ) -> str:
     """Compare an answer with a right one, on arguments, or through a function that uses each."""
     if callable(case):
-        is_right = matches(case(function), case(right))
-        return "" if is_right else hinted("not a further trial.", hint)
-    (result, given), (expected, theirs) = run(function, case, then), run(right, case, then)
-    fault = wrong_value(result, expected, hint) or changed_input(given, case)
-    if not fault and tracked(case) and tracked([expected]):
-        fault = wrong_gradient(result, given, gradient(expected, theirs))
-    return fault and f"for {', '.join(map(outline, case))}\n  it {fault}"
+        fault = wrong_value(case(function), case(right))
+    else:
+        (result, ours), (expected, theirs) = run(function, case, then), run(right, case, then)
+        fault = wrong_value(result, expected) or changed_input(ours, case)
+        if not fault and tracked(case) and tracked([expected]):
+            fault = wrong_gradient(result, ours, gradient(expected, theirs))
+    return fault and f"{describe(case)}\n  it {fault}"

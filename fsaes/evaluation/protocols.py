@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import stats
 
 from fsaes.evaluation import metrics
 from fsaes.evaluation.fitting import Facts, facts_of, fit_and_score
@@ -92,16 +93,25 @@ def compare(
     return pd.DataFrame(rows)
 
 
-def paired_gain(ours: pd.DataFrame, baseline: pd.DataFrame, metric: str) -> pd.Series:
-    """Return the mean `gain` over the baseline on the same draws, and its `standard error`.
-
-    With several prompts in a draw, its gain is their mean.
-    """
+def paired_gains(ours: pd.DataFrame, baseline: pd.DataFrame, metric: str) -> pd.Series:
+    """Return each draw's gain over the baseline: with several prompts in a draw, their mean."""
     keys = ["prompt", "draw"] if "prompt" in ours and ours["draw"].duplicated().any() else ["draw"]
     gains = ours.set_index(keys)[metric] - baseline.set_index(keys)[metric]
     if len(ours) != len(baseline) or gains.isna().any() or not gains.index.is_unique:
         raise ValueError(
             f"Give one row for each draw, and the same draws on both sides, each with its {metric}."
         )
-    gains = gains.groupby("draw").mean()
+    return gains.groupby("draw").mean()
+
+
+def paired_gain(ours: pd.DataFrame, baseline: pd.DataFrame, metric: str) -> pd.Series:
+    """Return the mean `gain` over the baseline on the same draws, and its `standard error`."""
+    gains = paired_gains(ours, baseline, metric)
     return pd.Series({"gain": gains.mean(), "standard error": gains.sem()})
+
+
+def gain_interval(ours: pd.DataFrame, baseline: pd.DataFrame, metric: str) -> pd.Series:
+    """Return the mean `gain`, and the `low` and `high` end of its 95% interval, by Student's t."""
+    gains = paired_gains(ours, baseline, metric)
+    gain, reach = gains.mean(), stats.t.ppf(0.975, len(gains) - 1) * gains.sem()
+    return pd.Series({"gain": gain, "low": gain - reach, "high": gain + reach})

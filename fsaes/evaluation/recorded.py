@@ -14,7 +14,7 @@ from fsaes import data
 from fsaes.data.runs import recorded_runs
 from fsaes.evaluation import metrics
 from fsaes.evaluation.fitting import Facts, facts_of
-from fsaes.evaluation.protocols import draw_classes, paired_gain, scored
+from fsaes.evaluation.protocols import draw_classes, gain_interval, paired_gain, scored
 from fsaes.models.scale import snap
 
 YOURS = "yours"
@@ -118,7 +118,13 @@ def against_recorded(
     rows = {}
     for name, own in draws.groupby("scorer"):
         by_draw, (gain, error) = own.groupby("draw")["qwk"].mean(), paired_gain(ours, own, "qwk")
-        rows[name] = [by_draw.mean(), by_draw.std(), gain, error]
-    columns = ["qwk", "sd between draws", "your gain", "standard error"]
+        rows[name] = [
+            by_draw.mean(),
+            by_draw.std(),
+            gain,
+            error,
+            *gain_interval(ours, own, "qwk")[["low", "high"]],
+        ]
+    columns = ["qwk", "sd between draws", "your gain", "standard error", "low", "high"]
     summary = pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("scorer")
     return Comparison(summary.sort_values("qwk", ascending=False), draws, answers)

@@ -2,8 +2,9 @@
 # # 00 · Can twenty marks score a whole class?
 #
 # A teacher has a tall pile of essays and time to mark twenty. Can a laptop learn *this teacher's*
-# standard from those twenty, and score the rest? That is **few-shot** scoring. In this lesson you
-# do the whole job once. The rest of the course takes it apart.
+# standard from those twenty, and score the rest? The field is **automated essay scoring** (AES),
+# and learning from so few examples is **few-shot learning**. In this lesson you do the whole job
+# once. The rest of the course takes it apart.
 #
 # **You will be able to** pick the essays worth marking, score a class from their marks, see what
 # stands behind a score, and tell a good result from a lucky one.
@@ -18,6 +19,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True takes a smaller class and fewer draws
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import ipywidgets as widgets
@@ -38,7 +40,9 @@ plots.use_style()
 #
 # Here is our class. Every essay is already marked, which lets us play both parts: we reveal twenty
 # marks, and hide the others to test on. Throughout the course a **mark** comes from a person and a
-# **score** from a machine. Only our tables keep the person's marks in a column named `score`.
+# **score** from a machine. Papers call the mark the **gold label** or *human score*, and the score
+# the **prediction**. Only our tables keep the person's marks in a column named `score`. The twenty
+# marked essays are the **training set**, and the others the **test set**.
 
 # %%
 essays = lesson_data(CORPUS)
@@ -51,7 +55,7 @@ print(f"{len(essays)} essays, marked on the scale {SCALE.tolist()}")
 # %% [markdown]
 # Twenty essays from the top of the pile might all be middling. `fsaes.pick` reads the class,
 # without any marks, and chooses like a pollster: each new pick is typical of the class, yet unlike
-# the picks so far.
+# the picks so far. Letting the machine choose what a person labels is called **active learning**.
 #
 # **Predict before you run:** will the picks sit in the crowd, out at the edges, or both?
 
@@ -74,7 +78,20 @@ plt.show()
 # Most picks are where most essays are, and a few reach into the thinner parts. An oddity is a poor
 # use of a mark, because it teaches us about nobody else.
 #
-# Now be the teacher. Read two or three of the picks, decide on a mark, then tick the box.
+# Now be the teacher. A marker works from a **rubric**, which describes each level. This one is
+# **holistic**: it gives one mark for the whole essay, where an *analytic* rubric gives one for each
+# trait. It is our own short guide to ELLIPSE's scale, and not the rubric that its raters used. They
+# marked command of English, and not the strength of the argument.
+#
+# | mark | the English |
+# |---|---|
+# | 5 | is fluent and varied. Errors are rare, and ideas are linked with ease |
+# | 4 | is mostly accurate, with some complex sentences. Errors do not get in the way |
+# | 3 | is clear in simple sentences, and often goes wrong in longer ones |
+# | 2 | has errors in most sentences, and few words to choose from. You must reread |
+# | 1 | is hard to understand, with hardly a whole sentence |
+#
+# Halves lie between. Read two or three of the picks, decide on a mark, then tick the box.
 
 
 # %%
@@ -128,7 +145,9 @@ check(
     },
     also={
         "truth may hold integers, and an array of integers has no NaN.": (np.arange(5), [3, 0]),
-        "With no pick, every mark is hidden.": (np.array([2.0, 1.5]), []),
+        "Many essays share a mark. Keep the picked positions, not the picked marks.": (
+            *(np.array([3.0, 2.5, 3, 3, 2.5]), [2]),
+        ),
     },
 )
 ### BEGIN HIDDEN TESTS
@@ -142,17 +161,18 @@ assert agrees(keep_marks, lambda f, rng: f(rng.integers(0, 4, 9), rng.permutatio
 #
 # Twenty marks are too few to learn what good writing is. They are enough for an easier question:
 # *which marked essays is this one like?* Start an essay $x$ at the average mark $\bar y$, and let
-# each marked essay $x_i$ pull it up or down:
+# each marked essay $x_i$ move it up or down:
 #
 # $$\text{estimate}(x) = \bar y + \sum_i \alpha_i \, k(x, x_i)$$
 #
-# The **similarity** $k$ is positive when two essays differ from the class in the same way, and
-# negative when they differ in opposite ways. The **pull** $\alpha_i$ is positive for an essay
-# marked higher than the others would suggest, and negative for one marked lower.
+# The similarity $k$, called a **kernel**, is positive when two essays differ from the class in the
+# same way, and negative when they differ in opposite ways. Each marked essay's **dual coefficient**
+# $\alpha_i$ is its weight in the sum. It is positive for an essay marked higher than the others
+# would suggest, and negative for one marked lower.
 #
 # A case to check by hand, with two marked essays and an average mark of 3:
 #
-# | marked essay | its pull $\alpha_i$ | the new essay's similarity $k$ | effect |
+# | marked essay | its coefficient $\alpha_i$ | the new essay's similarity $k$ | effect |
 # |---|---|---|---|
 # | a strong one | +1.0 | +0.6 | +0.6 |
 # | a weak one | -0.5 | -0.4 | +0.2 |
@@ -162,19 +182,19 @@ assert agrees(keep_marks, lambda f, rng: f(rng.integers(0, 4, 9), rng.permutatio
 # ### Exercise 2: estimate (easy, 5 minutes)
 #
 # Write the formula for many essays at once. `similarity` has a row for each new essay and a column
-# for each marked one.
+# for each marked one. `alpha` holds the coefficients.
 #
 # <details><summary>Hint</summary>
 #
-# Multiplying each row by `pull` and adding it up is a matrix product, `@`.
+# Multiplying each row by `alpha` and adding it up is a matrix product, `@`.
 # </details>
 
 
 # %% nbgrader={"grade_id": "estimate", "solution": true}
-def estimate(similarity, pull, average):
+def estimate(similarity, alpha, average):
     """Return one estimate for each row of similarity."""
     ### BEGIN SOLUTION
-    return average + similarity @ pull
+    return average + similarity @ alpha
     ### END SOLUTION
 
 
@@ -186,13 +206,14 @@ check(
     3.0,
     expect=[3.8, 2.4],
     mistakes={
-        "These are only the pulls. Start from the average mark.": [0.8, -0.6],
+        "These are only the sums. Start from the average mark.": [0.8, -0.6],
         "You summed down the columns. Each essay is a row.": [3.7, 2.2],
-        "Add the pulls up; don't average them.": [3.4, 2.7],
+        "Add the terms up; don't average them.": [3.4, 2.7],
     },
     also={
         "There can be more essays than marks.": (toys.numbers(4, 3), toys.numbers(3), 1.5),
         "Or fewer.": (toys.numbers(1, 4), toys.numbers(4), 7),
+        "Two essays can be equally similar.": (np.full((2, 3), 0.5), np.array([1.0, 1, -0.5]), 2),
     },
 )
 ### BEGIN HIDDEN TESTS
@@ -201,44 +222,48 @@ assert agrees(estimate, lambda f, rng: f(rng.normal(size=(4, 3)), rng.normal(siz
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# `FewShotScorer` solves for the pulls in one step (the method is *Gaussian-process regression*).
-# It also has a better start than the average: a **first guess**, from three indices that usually
-# rise with the mark. The pulls then correct that guess. Its $k$ is a mixture of these:
+# `FewShotScorer` solves for the coefficients in one step, by **Gaussian-process regression**
+# (lesson 07). It also starts from something better than the average: a **prior mean**, which is
+# what it expects of an essay before it has seen any mark. That comes from three **features**, or
+# numbers measured on the text, that usually rise with the mark. Its kernel is a mixture of these:
 #
-# | index or similarity | what it looks at |
+# | feature | what it looks at |
 # |---|---|
-# | amount (an index) | how much is said: words, sentences, and different runs of letters |
-# | language (an index) | how well: vocabulary, spelling, capitals, familiar phrasing |
-# | content (an index) | how much of what the rest of the class says is in it |
+# | amount (in the prior mean) | how much is said: words, sentences, and different n-grams |
+# | language (in the prior mean) | how well: vocabulary, spelling, capitals, grammar |
+# | content (in the prior mean) | how much of what the rest of the class says is in it |
 # | style | spelling, capitals and the like, each on its own |
 # | embedding | meaning, as a small pretrained transformer (MiniLM) reads it |
-# | characters, words | runs of three to five letters; words and word pairs |
+# | characters, words | character n-grams; words and word pairs |
 #
-# An **index** adds up several counts. Each kind starts with a preset weight, which the marks
-# adjust. A longer bar below explains more of how the marks differ.
+# A **character n-gram** is a run of n letters, here three to five. An **embedding** is a list of
+# numbers that stands for a text. Each feature starts with a preset weight, which the marks adjust.
+# A longer bar below explains more of how the marks differ.
 
 # %%
 marks = pd.Series(yours(keep_marks)(truth, picked))
 scorer = fsaes.FewShotScorer(scale=SCALE).fit(texts, marks)
 
-first_guess = pd.Series(scorer.slopes_) ** 2
-weights = first_guess.add(pd.Series(scorer.weights_), fill_value=0).sort_values()
+prior = pd.Series(scorer.slopes_) ** 2
+weights = prior.add(pd.Series(scorer.weights_), fill_value=0).sort_values()
 ax = weights.plot.barh(color=["0.7" if name == "noise" else "C0" for name in weights.index])
-ax.set(xlabel="weight (variance, where the marks' own is 1)", ylabel="similarity")
+ax.set(xlabel="weight (variance, where the marks' own is 1)", ylabel="feature")
 ax.set_title("What the scorer relies on after twenty marks")
 plt.show()
 
 
 # %% [markdown]
-# *Noise* is the part of a mark that no similarity explains. Notice that the three indices together
-# outweigh the transformer. That is mostly what it expected, which twenty marks can only nudge.
-# It is also a warning: this scorer measures how an essay is written far more than what it says.
+# *Noise* is the part of a mark that no similarity explains. Notice that amount, language and
+# content together outweigh the embedding. These weights are close to their prior values, because
+# twenty marks are too few to move them far. It is also a warning: this scorer measures how an essay
+# is written far more than what it says.
 #
 # ### Exercise 3: onto the teacher's scale (medium, 6 minutes)
 #
 # No teacher gives 3.8. Two last steps turn an estimate $e$ into a score. Estimates from few marks
 # huddle around their mean $\bar e$, so we **stretch** them, to $\bar e + f\,(e - \bar e)$. Then we
-# **snap** each to the nearest score on the scale.
+# **snap** each to the nearest score on the scale. Papers call these two steps *scaling* and
+# *rounding*.
 #
 # With $f = 2$, the estimates 2.7, 3.0 and 3.3 become 2.4, 3.0 and 3.6, which snap to 2.5, 3 and
 # 3.5 on a scale of halves. Write both steps, for any scale, even one with unequal gaps.
@@ -273,6 +298,7 @@ check(
         "You stretched them. Now snap them.": [1.4, 2.4, 3.6, 4.6],
     },
     also={
+        "Two essays can have the same estimate.": (np.array([2.0, 2, 2, 4.2]), 1.5, np.arange(7)),
         "Stretch before you snap.": (np.array([2.8, 3.0, 3.2]), 2, np.arange(2, 4.5, 0.5)),
         "Stretch about the mean of the estimates, not of the scale, and by the factor given.": (
             *(np.array([3.6, 3.8, 4.6]), 1.5, np.arange(1, 5.5, 0.5)),
@@ -289,6 +315,20 @@ assert agrees(
     to_scale, lambda f, rng: f(rng.uniform(1, 5, 6), rng.uniform(1, 2), np.arange(0, 7, 0.5))
 )
 ### END HIDDEN TESTS
+
+# %% [markdown]
+# Your three functions already make a scorer. Here its kernel is the plainest: the product of two
+# essays' standardised misspelling rates. Each coefficient is a mark's gap from the average, divided
+# by the number of marks.
+
+# %%
+z = ((misspelt - misspelt.mean()) / misspelt.std()).to_numpy()
+average, unmarked = truth[picked].mean(), marks.isna().to_numpy()
+alpha = (truth[picked] - average) / len(picked)
+estimates = np.asarray(yours(estimate)(np.outer(z[unmarked], z[picked]), alpha, average))
+by_spelling = np.asarray(yours(to_scale)(estimates, 2, SCALE))
+print(f"By spelling alone, {np.mean(by_spelling == truth[unmarked]):.0%} of the scores are right.")
+pd.Series(by_spelling).value_counts().sort_index().rename_axis("score").to_frame("essays").T
 
 # %% [markdown]
 # ## 3. Inspect: how close did it come?
@@ -341,10 +381,10 @@ live(show_essay, underrated_to_overrated=rank)
 # %% [markdown]
 # ## 4. Was that luck?
 #
-# That was one class and one set of picks. So we repeat the job on several **draws**: sample most
-# of the class, pick twenty, fit, and test on the rest. Two **baselines** get the same marks. One
-# deals them out by chance; the other looks at nothing but length. This time no scorer is told the
-# scale, so each must take it from the marks.
+# That was one class and one set of picks. So we repeat the job on several **draws**, which papers
+# call *runs* or *episodes*: sample most of the class, pick twenty, fit, and test on the rest. Two
+# **baselines** get the same marks. One deals them out by chance; the other looks at nothing but
+# length. This time no scorer is told the scale, so each must take it from the marks.
 #
 # **Predict before you run:** how far behind will length alone be?
 
@@ -422,7 +462,7 @@ plt.show()
 #
 # - Few-shot scoring is pick, mark, score, inspect. The unmarked essays help too, by showing what
 #   is ordinary in this class.
-# - A score is a first guess, pulled toward similar marked essays, then stretched and snapped.
+# - A score is a prior mean, moved toward similar marked essays, then scaled and rounded.
 # - Twenty marks give a useful first sort, with many near misses. They don't replace the teacher.
 # - One draw proves little. Ask for the spread, and for length alone.
 #
@@ -466,6 +506,7 @@ plt.show()
 # %% tags=["regression"]
 results = {
     "qwk": kappa,
+    "mean by spelling": by_spelling.mean(),
     "exact": exact,
     "covered": covered,
     **{f"weight of {name}": weight for name, weight in weights.items()},
@@ -474,7 +515,7 @@ results = {
 crowd = length[picked].clip(*np.quantile(length, [0.1, 0.9])) == length[picked]
 claims = {
     "most picks are in the crowd, and a few are not": 0.5 < crowd.mean() < 1,
-    "counts outweigh the transformer": weights[["amount", "language", "content"]].sum()
+    "they outweigh the embedding": weights[["amount", "language", "content"]].sum()
     > weights["embedding"],
     "it often misses, usually by one step": exact < 0.75 and near - exact > 1 - near,
     "it beats both baselines": summary["mean"].idxmax() == "FewShotScorer",

@@ -18,6 +18,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True takes fewer draws
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import ipywidgets as widgets
@@ -66,12 +67,16 @@ for ax, table, kind in zip(axes, [essays, answers], ["essays", "short answers"],
 # Real essay marks tend to pile up in the middle, and marks for a factual question at "right" or
 # "wrong". (The practice set was written to be even, which real classes are not.) Either way, a mark
 # means something only beside its own prompt's scale: 2 can be full credit or a failure. So we train
-# and test on **one prompt at a time**.
+# and test on one prompt at a time, which is **prompt-specific** scoring. Training on some prompts
+# and testing on another is **cross-prompt** scoring, which lessons 03, 05 and 10 try. Judging how
+# an essay is written is *essay scoring*, and judging what a short answer says is **content
+# scoring**, or *automatic short answer grading* (ASAG).
 #
 # ## 2. From marks to percentile classes
 #
 # Kadaba and John put all prompts on one footing by ranking. They split the pupils into 2, 3 or 5
 # **classes** (groups of marks, not classrooms) of about equal size, and ask a scorer for the class.
+# That makes scoring a **classification** task. Predicting the mark as a number is **regression**.
 #
 # The obvious way is to cut at quantiles, but marks have many ties. Take these eight:
 #
@@ -150,7 +155,7 @@ plt.show()
 
 # %% [markdown]
 # Even the best cuts cannot always give equal classes, because a popular mark cannot be divided.
-# The imbalance that remains matters, as we see next.
+# The **class imbalance** that remains matters, as we see next.
 #
 # ## 3. What imbalance does to accuracy
 #
@@ -208,16 +213,25 @@ assert matches(balanced_accuracy(np.array([1, 1, 3, 5]), np.array([1, 3, 3, 2]))
 assert agrees(balanced_accuracy, lambda f, rng: f(*rng.integers(1, 5, (2, 12))))
 ### END HIDDEN TESTS
 
+# %%
+strong = (percentile_classes(essays["score"], 5) == 4).astype(int)
+lazy = np.zeros_like(strong)
+lazy_balanced = yours(balanced_accuracy)(np.asarray(strong), lazy)
+print(
+    f'On our essays, always answering "ordinary" has an accuracy of {np.mean(lazy == strong):.2f}.'
+)
+print(f"Its balanced accuracy is {lazy_balanced:.2f}.")
+
 # %% [markdown]
-# Imbalance also acts on *training*. We give a simple classifier (logistic regression on counts of
-# **n-grams**, or runs of n words) twelve marks in two ways: ten ordinary and two strong, as a pile
-# might fall, or six of each.
+# Imbalance also acts on *training*. We give a simple classifier (**logistic regression** on a **bag
+# of words**: counts of **n-grams**, or runs of n words, in no order) twelve marks in two ways: ten
+# ordinary and two strong, as a pile might fall, or six of each.
 #
 # **Predict before you run:** which will have the higher accuracy when few essays are strong?
 # Which would you want for finding them?
 
 # %%
-essays["strong"] = (percentile_classes(essays["score"], 5) == 4).astype(int)
+essays["strong"] = strong
 rows = []
 for draw in range(n_draws):
     pool, _, test = balanced_split(essays, 10, by="strong", validation_share=0, random_state=draw)
@@ -255,9 +269,11 @@ plt.show()
 #
 # ## 4. Balanced k-shot splits
 #
-# So Kadaba and John balance everything. **k-shot** means $k$ training essays *of each class*. Of
-# the rest, equal numbers of each class are held out: 30% to **validate** on (to choose settings)
-# and 70% to **test** on, once, at the end.
+# So Kadaba and John balance everything. **k-shot** means $k$ training essays *of each class*, so
+# **one-shot** is one of each. Drawing class by class is **stratified sampling**. Of the rest, equal
+# numbers of each class are **held out**. The **validation set**, or *development set*, has 30% of
+# those. It is for choosing **hyperparameters**: the settings that training does not learn, such as
+# how long to train. The **test set** has the other 70%, and is used once, at the end.
 #
 # The recipe is to shuffle, then deal: the first $k$ of each class go to training. From the shuffled
 # classes `[1, 1, 0, 1, 2, 0, 2]`, one shot takes the positions 0, 2 and 4.
@@ -306,6 +322,12 @@ assert matches(first_k(np.array([7, 7, 7, 3, 3, 7, 5]), 1), [0, 3, 6])
 assert agrees(first_k, lambda f, rng: f(rng.integers(2, 6, 14), 2))
 ### END HIDDEN TESTS
 
+# %%
+shuffled = essays.sample(frac=1, random_state=0)
+dealt = yours(first_k)(np.asarray(percentile_classes(shuffled["score"], 3)), 2)
+print("The marks of a 2-shot training set:", shuffled["score"].iloc[list(dealt)].tolist())
+print(f"To find it, a teacher would have marked the first {max(dealt) + 1} essays of the pile.")
+
 # %% [markdown]
 # `balanced_split` does this for all three parts. Balance has a price, which you can find below:
 # raise the number of classes, and watch how many essays go unused. What sets the size of the test?
@@ -334,13 +356,15 @@ live(show_split, n_classes=widgets.IntSlider(2, 2, 5), k=widgets.IntSlider(2, 1,
 # %% [markdown]
 # Training takes k essays of each class, and what is left of the smallest class sets the size of the
 # other two parts. A small test set gives a noisy result, which is one more reason to repeat the
-# split with several seeds.
+# split with several seeds. With plenty of marks, the usual way is **cross-validation**: cut the
+# data into, say, five *folds*, and let each be the test set in turn while the other four train.
+# That trains on most of the marks, so few-shot work repeats small draws instead.
 #
 # ## 5. Leakage
 #
-# **Leakage** is any way for the test to reach the scorer before it is tested. Its commonest form in
-# few-shot work looks innocent. Short of essays, we make altered copies of them, and *then* split.
-# Now an essay can be in training while its near twin is in the test.
+# **Data leakage** is any way for the test to reach the scorer before it is tested. Its commonest
+# form in few-shot work looks innocent. Short of essays, we make altered copies of them, and *then*
+# split. Now an essay can be in training while its near twin is in the test.
 #
 # Comparing whole texts will not catch a near twin, but comparing their sets of words will. The
 # **Jaccard overlap** of two sets is
@@ -382,6 +406,7 @@ check(
     },
     also={
         "Lower the case of the training texts too.": (["no phones"], ["No PHONES here"]),
+        "Compare whole words, though one may lie inside another.": (["he sat"], ["the sat at"]),
         "A repeated word counts once. Use sets.": (["so so bad", "good", "so good"], ["so bad"]),
         "Each test text has its own closest one.": (["x y", "z"], ["q", "x y z", "x", "z y"]),
     },
@@ -441,9 +466,10 @@ for name, test in {"near twins": twins, "new essays": unseen}.items():
 # %% [markdown]
 # The detector tells the two tests apart at once.
 # On the near twins the scorer looks almost perfect. It has learnt to recognise fifteen essays, and
-# on new ones it is far worse. `balanced_split` drops exact repeats, but it cannot know that two
-# different texts have one origin. The rule is yours to keep: **split first, and copy only the
-# training essays.**
+# on new ones it is far worse. That is **overfitting**: fitting the training data in ways that do
+# not **generalise** to new data. A leak hides it. `balanced_split` drops exact repeats, but it
+# cannot know that two different texts have one origin. The rule is yours to keep: **split first,
+# and copy only the training essays.**
 #
 # Leaks take other forms too:
 #
@@ -537,6 +563,7 @@ results = {
     "test essays": len(unseen),
 }
 claims = {
+    "a constant has a balanced accuracy of a half": lazy_balanced == 0.5,
     "quantile cuts coincide": np.ptp(np.quantile(tiny, [1 / 3, 2 / 3])) == 0,
     "class_cuts gives {1} {2} {3, 4}": class_cuts(tiny, 3).tolist() == [2, 3],
     "the classes are not always equal": any(np.ptp(size) > 1 for size in sizes.values()),

@@ -18,12 +18,14 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True takes a smaller class and fewer draws
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 import fsaes
 from fsaes import metrics, plots
@@ -92,7 +94,7 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Now four scorers, on twenty marks drawn at random. Three of them are **baselines**: methods so
+# Now four scorers, on twenty marks drawn at random. Three of them are baselines: methods so
 # simple that any other must beat them to earn its place. *Chance* deals out the teacher's marks at
 # random, *length alone* fits a line to the root of the word count, and *n-grams* is logistic
 # regression on counts of words and phrases.
@@ -175,7 +177,9 @@ assert agrees(macro_f1, lambda f, rng: f(rng.integers(1, 9, (4, 4))))
 # ## 3. QWK by hand
 #
 # Macro F1 still treats scoring a 4 as 1 like scoring it as 3. A pupil would not. **Quadratic
-# weighted kappa** charges each miss its squared distance, and compares the bill with chance's.
+# weighted kappa** charges each miss its squared distance, and compares the bill with chance's. It
+# is a form of **Cohen's kappa**, the usual measure of **inter-rater agreement**, and it suits
+# **ordinal** labels, which have an order.
 #
 # 1. $O$ is the confusion matrix: what happened.
 # 2. $E$ is what chance would give if both sides kept their habits:
@@ -322,7 +326,8 @@ live(
 # of its prompt, on our essays and on a set of short answers with a lower scale.
 
 # %%
-both = pd.concat([essays, lesson_data(CORPUS, short_answers=True).assign(prompt="short")])
+short = lesson_data(CORPUS, short_answers=True, second_prompt=True)
+both = pd.concat([essays, short.assign(prompt="short")])
 prompt_mean = both.groupby("prompt")["score"].transform("mean")
 pooled = metrics.qwk(both["score"], prompt_mean)
 separate = metrics.mean_qwk(both["score"], prompt_mean, both["prompt"])
@@ -361,7 +366,14 @@ kappas[list(scorers)].agg(["mean", "std", "min", "max"]).T.round(2)
 # $$\text{SE} = \frac{\text{sd}(d)}{\sqrt{D}}$$
 #
 # For the differences 0.1, 0.2 and 0.3, the mean is 0.2, the sample standard deviation is 0.1, and
-# the SE is 0.058. A mean within two standard errors of zero may well be luck.
+# the SE is 0.058.
+#
+# A 95% **confidence interval** is the mean, minus and plus $t$ standard errors. The factor comes
+# from **Student's t distribution**, as `stats.t.ppf(0.975, D - 1)`. It is 4.30 for three draws,
+# 2.78 for five and 2.02 for forty, because a few draws also leave the SE itself uncertain. So our
+# three differences give 0.2 ± 0.25. That interval holds 0, so the gain may be luck. One that does
+# not is **statistically significant**, and this check is the **paired t-test**. Later lessons get
+# the interval from `gain_interval`.
 #
 # ### Exercise 4: a paired comparison (medium, 6 minutes)
 #
@@ -392,6 +404,7 @@ check(
         "You treated the draws as unrelated. Subtract draw by draw first.": [0.2, 0.153],
     },
     also={
+        "Two draws can have the same gain.": (np.array([3.0, 3, 4, 3]), np.array([1.0, 1, 0, 1])),
         "There can be any number of draws, and a loss is a negative gain.": (
             *(toys.numbers(7), 2 + toys.numbers(7, seed=1)),
         ),
@@ -406,13 +419,13 @@ assert agrees(paired_gain, lambda f, rng: f(*rng.random((2, 6))))
 gains = kappas["FewShotScorer"] - kappas["length alone"]
 so_far, error = gains.expanding().mean(), gains.expanding().sem()
 count = np.arange(1, n_draws + 1)
+half_width = stats.t.ppf(0.975, count - 1) * error
 
 _, ax = plt.subplots()
 ax.scatter(count, gains, color="0.6", s=16, label="one draw")
 ax.plot(count, so_far, label="mean so far")
-ax.fill_between(
-    count, so_far - 2 * error, so_far + 2 * error, alpha=0.2, label="two standard errors"
-)
+ax.fill_between(count, so_far - half_width, so_far + half_width, alpha=0.2, label="95% interval")
+ax.set_ylim(min(gains.min(), 0) - 0.2, gains.max() + 0.2)
 ax.axhline(0, color="black", linewidth=0.8)
 ax.set(title="FewShotScorer's lead over length alone", xlabel="draws", ylabel="difference in QWK")
 ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
@@ -476,14 +489,14 @@ for n in [20, len(table)]:
 # <details><summary>3. A new method leads by 0.05 in one draw. What do you conclude?</summary>
 #
 # Very little. Compare that lead with how much the differences varied in the figure above. Ask for
-# more draws, the same ones for both methods, and the standard error of the difference.
+# more draws, the same ones for both methods, and the confidence interval of the difference.
 # </details>
 #
 # ## Challenge
 #
 # Repeat part 4 on `lesson_data(CORPUS, short_answers=True)`. Does the order of the scorers change?
-# Then work out how many draws you would need before a true lead of 0.02 stood two standard errors
-# from zero.
+# Then work out how many draws you would need before the interval around a lead of 0.02 left out
+# zero.
 #
 # ## Further reading
 #
@@ -532,6 +545,6 @@ claims = {
     "chance strays from 0": kappas["chance"].abs().max() > 0.05,
     "one draw can mislead": (kappas.rank(axis=1) != kappas.mean().rank()).any(axis=None),
     "single draws differ widely": np.ptp(gains) > 0.3,
-    "the mean lead is clear": gains.mean() > 2 * gains.sem(),
+    "the mean lead is clear": gains.mean() > half_width.iloc[-1],
     "a small test set is wider": np.ptp(intervals[20]) > np.ptp(intervals[len(table)]),
 }

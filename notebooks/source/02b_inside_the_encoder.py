@@ -6,15 +6,15 @@
 # model, and train a first classifier on what comes out.
 #
 # ```
-#  text ──▶ tokens ──▶ windows ──▶ six layers ──▶ one vector ──▶ their mean ──▶ class
-#            (1)         (4)     of attention (2)   a token          (3)          (5)
+#  text ──▶ tokens ──▶ six blocks ──▶ a state for ──▶ their mean ──▶ class
+#            (1)          (2)         each token         (3)          (4)
 # ```
 #
-# **You will be able to** say how words become tokens, write attention, pool a padded batch, read an
-# essay of any length, and write a training loop.
+# **You will be able to** say how words become tokens, write self-attention and a whole transformer
+# block, pool a padded batch, and write a training loop.
 #
 # **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb), and the idea of gradient descent.
-# **Time:** 90 minutes to work through, under 2 to run.
+# **Time:** 90 minutes to work through without the optional last part, under 2 to run.
 # **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
 #
 # *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
@@ -23,6 +23,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True takes fewer essays and draws
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import re
@@ -34,14 +35,14 @@ import pandas as pd
 import seaborn as sns
 import torch
 from torch import nn
-from torch.nn.functional import cross_entropy, normalize
+from torch.nn.functional import cross_entropy, gelu, normalize
 from transformers import AutoModel
 
 import fsaes
 from fsaes import metrics, plots
 from fsaes.course import agrees, answer_card, check, lesson_data, live, matches, tiny, yours
 from fsaes.data import balanced_split, percentile_classes
-from fsaes.evaluation.protocols import paired_gain
+from fsaes.evaluation.protocols import gain_interval
 from fsaes.models.hub import MINILM, load_tokenizer, pretrained
 
 plots.use_style()
@@ -49,10 +50,12 @@ plots.use_style()
 # %% [markdown]
 # ## 1. From words to tokens
 #
-# The **encoder**, MiniLM, knows about 30,000 **tokens**: common words, and pieces of words. A piece
-# that continues a word starts with `##`. To cut a word up, **WordPiece** takes the *longest* token
-# that fits at its start, and repeats that on what is left. With the tokens `un`, `unfa`, `##fair`,
-# `##ir` and `##ly`:
+# The **encoder**, MiniLM, is a small **transformer** of the BERT family. It was **pretrained**:
+# trained on a great deal of text before it met our task. Its **vocabulary** has about 30,000
+# **tokens**: common words, and pieces of words, called **subword tokens**. One that continues a
+# word starts with `##`. To cut a word up, **WordPiece** takes the *longest* token that fits at its
+# start, and repeats that on what is left. With the tokens `un`, `unfa`, `##fair`, `##ir` and
+# `##ly`:
 #
 # | what is left | tokens that fit | the longest |
 # |---|---|---|
@@ -116,7 +119,7 @@ left.axvline(128, color="black", linestyle=":", label="one window: 128 tokens")
 left.set(title="The essays' lengths", xlabel="tokens", ylabel="essays", xlim=(0, None))
 left.legend()
 sns.stripplot(essays, x="score", y="pieces", alpha=0.6, jitter=False, ax=right)
-right.set(title="Words in pieces, by mark", xlabel="mark", ylabel="tokens that start with ## (%)")
+right.set(title="Subword tokens, by mark", xlabel="mark", ylabel="tokens that start with ## (%)")
 plt.show()
 
 
@@ -136,16 +139,18 @@ live(
 )
 
 # %% [markdown]
-# Weaker essays have more pieces. A rare word is cut up, but a misspelt one is too, and misspellings
-# are commoner here. So the network never sees "a spelling mistake". It sees odd pieces. (If a few
-# essays differ from the real tokeniser's, that is because it also strips accents and odd symbols.)
+# Weaker essays have more subword tokens. A rare word is cut up, but a misspelt one is too, and
+# misspellings are commoner here. So the network never sees "a spelling mistake". It sees odd
+# subwords. (If a few essays differ from the real tokeniser's, that is because it also strips
+# accents and odd symbols.)
 #
-# ## 2. Attention
+# ## 2. Self-attention, and the block around it
 #
-# Each token's id looks up a vector of 384 numbers, and a vector for its position is added. That is
-# its **state**. Six layers then rewrite every state in the light of the others, so that *bank* can
-# differ between a river and a loan. The step that moves information between tokens is
-# **attention**.
+# Each token's id looks up a vector of 384 numbers, its **word embedding**, and a **position
+# embedding** is added. That is its first **hidden state**, or *state* for short. Six layers then
+# rewrite every state in the light of the others, so that *bank* can differ between a river and a
+# loan: the states become **contextual**. The step that moves information between tokens is
+# **self-attention**, so called because a text attends to itself.
 #
 # Three linear maps turn each state into a **query** $q$ (what I look for), a **key** $k$ (what I
 # offer) and a **value** $v$ (what I hand over). A token takes a weighted mean of all the values,
@@ -155,17 +160,18 @@ live(
 # w_{ij} = \frac{e^{\text{score}_{ij}}}{\sum_{j'} e^{\text{score}_{ij'}}} \qquad
 # \text{output}_i = \sum_j w_{ij}\, v_j$$
 #
-# The middle step is **softmax**. By hand, with $d = 1$: a query of 1 meets the keys 0 and 1.099.
-# Those give $e^0 = 1$ and $e^{1.099} = 3$, so the weights are 1/4 and 3/4. If the values are 4 and
-# 8, the output is 7.
+# This is **scaled dot-product attention**, and the middle step is **softmax**. By hand, with $d =
+# 1$: a query of 1 meets the keys 0 and 1.099. Those give $e^0 = 1$ and $e^{1.099} = 3$, so the
+# weights are 1/4 and 3/4. If the values are 4 and 8, the output is 7.
 #
 # Two details complete it:
 #
-# - **Heads.** MiniLM cuts the 384 columns into 12 blocks of $d = 32$ neighbouring columns. Each
-#   block, or *head*, attends on its own, and their outputs are joined side by side.
+# - **Multi-head attention.** MiniLM cuts the 384 columns into 12 blocks of $d = 32$ neighbouring
+#   columns. Each block, or *head*, attends on its own, and their outputs are joined side by side.
 # - **The mask.** Texts in a batch are filled up to one length with **padding**, and the **mask** is
 #   1 for a real token and 0 for padding. A padding *key* gets the score $-\infty$, so its weight is
-#   0. Padding queries need no care, since nobody will use their output.
+#   0. Leave the padding *queries* alone. A row of
+#   nothing but $-\infty$ would give NaN, and the next layer would spread that to every token.
 #
 # We now use PyTorch, whose **tensors** work like NumPy's arrays, with `dim=` for `axis=`. They also
 # remember how they were computed, so that PyTorch can work out gradients. So keep every step a
@@ -185,7 +191,7 @@ live(
 #
 # ### Exercise 1: attention (harder, 20 minutes)
 #
-# Write it for one text. `heads` is the number of heads.
+# Write it for one text. `heads` is the number of heads. A width can be 1, so don't `squeeze()`.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
@@ -235,6 +241,9 @@ check(
         "A padding key's score is -inf, before the softmax. It is a column of the scores.": (
             lambda f: f(*random_qkv(4, 2), torch.tensor([1, 1, 1, 0]), 1)[:3]
         ),
+        "Every output must be finite, the padding's too. Mask only the columns.": (
+            lambda f: f(*random_qkv(4, 2), torch.tensor([1, 1, 0, 0]), 1).isfinite().all()
+        ),
         "Each head has its own block of neighbouring columns, and d is that block's width.": (
             *(*random_qkv(5, 6), torch.ones(5).long(), 3),
         ),
@@ -265,24 +274,97 @@ assert agrees(attention, lambda f, rng: f(*tiny.drawn(rng, 3, 5, 4), torch.ones(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# The rest of a layer treats each token alone. It adds the attention's output to the old state, and
-# passes the sum through a small two-layer network. Below we take those parts, and all the weights,
-# from the real model, and put your attention in the middle. The text is an essay's opening between
-# the two marker tokens `[CLS]` and `[SEP]`, with padding after it.
+# A layer, or **transformer block**, wraps three more ideas around the attention.
+#
+# - A **residual connection** adds a step's output to its input, so a step need only learn a change.
+#   It also gives the gradient a short way back through many layers.
+# - **Layer normalisation**, or *layer norm*, then standardises each token's state on its own: less
+#   its mean, and over its standard deviation. (1, 3) becomes (-1, 1). A learnt scale and shift
+#   follow.
+# - The **feed-forward layer** treats each token alone. It widens the state to 1,536 numbers,
+#   applies the **activation function** GELU, a smooth form of $\max(0, x)$, and narrows it again.
+#
+# $$x' = \text{LN}_1\big(x + W_o\,\text{attention}(W_q x,\ W_k x,\ W_v x)\big) \qquad
+# \text{output} = \text{LN}_2\big(x' + W_\text{down}\,\text{GELU}(W_\text{up}\,x')\big)$$
+#
+# ### Exercise 2: the whole block (medium, 12 minutes)
+#
+# Write the formula. `parts` is a dictionary of functions, each from states to states:
+#
+# | in the formula | in the code |
+# |---|---|
+# | $W_q$, $W_k$, $W_v$ | `parts["query"]`, `parts["key"]`, `parts["value"]` |
+# | $W_o$ | `parts["out"]` |
+# | $W_\text{up}$, $W_\text{down}$ | `parts["up"]`, `parts["down"]` |
+# | $\text{LN}_1$, $\text{LN}_2$ | `parts["norm1"]`, `parts["norm2"]` |
+# | attention, GELU | `attend(queries, keys, values)`, `gelu(x)` |
+#
+# In the check's first example, every part leaves its input as it is, and `attend` returns the
+# values. Then 5 becomes $x' = 10$, and the output is 20, since GELU leaves a large number alone.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# There are two halves of the same shape: a step, plus that step's own input, and then a layer norm.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# The first half is `parts["norm1"](states + parts["out"](attended))`.
+# </details>
+
+
+# %% nbgrader={"grade_id": "transformer_block", "solution": true}
+def transformer_block(states, parts, attend):
+    """Return the states after one block. Both are (tokens, width)."""
+    ### BEGIN SOLUTION
+    attended = attend(parts["query"](states), parts["key"](states), parts["value"](states))
+    mixed = parts["norm1"](states + parts["out"](attended))
+    fed = parts["down"](gelu(parts["up"](mixed)))
+    return parts["norm2"](mixed + fed)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "transformer_block_test", "points": 3}
+def toy_attend(queries, keys, values):
+    return (queries @ keys.T).softmax(dim=1) @ values
+
+
+check(
+    transformer_block,
+    *(torch.tensor([[5.0]]), dict.fromkeys(tiny.block(), nn.Identity()), toy_attend),
+    expect=[[20]],
+    mistakes={
+        "One of the two residual connections is missing.": [[10]],
+        "Add each step's output to its input.": [[5]],
+        "The second residual connection adds x', and not the block's input.": [[15]],
+    },
+    also={
+        "Each part has its own place, and each layer norm comes after its sum.": (
+            *(tiny.tensor(4, 3), tiny.block(), toy_attend),
+        ),
+    },
+)
+### BEGIN HIDDEN TESTS
+assert agrees(transformer_block, lambda f, rng: f(tiny.drawn(rng, 5, 3), tiny.block(), toy_attend))
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Now your block and your attention get the real model's weights. The text is an essay's opening
+# between the two **special tokens** `[CLS]` and `[SEP]`, with padding after it.
 #
 # **Predict before you run:** how far apart will the two be after six layers?
 
 # %%
 model = pretrained(AutoModel.from_pretrained, MINILM, attn_implementation="eager")
 model.eval().requires_grad_(False)  # we only read with it
-my_attention = yours(attention)
+my_attention, my_block = yours(attention), yours(transformer_block)
 
 
 def my_layer(layer, states, mask):
-    maps = layer.attention.self
-    attended = my_attention(maps.query(states), maps.key(states), maps.value(states), mask, 12)
-    mixed = layer.attention.output(attended, states)  # add to the old state, and rescale
-    return layer.output(layer.intermediate(mixed), mixed)  # the small network
+    maps, first, second = layer.attention.self, layer.attention.output, layer.output
+    parts = {"query": maps.query, "key": maps.key, "value": maps.value, "out": first.dense}
+    parts |= {"up": layer.intermediate.dense, "down": second.dense}
+    parts |= {"norm1": first.LayerNorm, "norm2": second.LayerNorm}
+    return my_block(states, parts, lambda q, k, v: my_attention(q, k, v, mask, 12))
 
 
 opening = ["[CLS]", *essays["tokens"][0][:30], "[SEP]", *["[PAD]"] * 8]
@@ -297,9 +379,10 @@ for number, layer in enumerate(model.encoder.layer):
     print(f"After layer {number}, the largest difference from the real model is {gap:.0e}.")
 
 # %% [markdown]
-# Only rounding separates them: **that is the real model**. Here are its weights $w$ for a sentence.
-# Each row is a query, and adds up to 1. In this first head, see where *they* looks. Then use the
-# controls to find a head that looks at the token before, and one that looks mostly at a marker.
+# Only rounding separates them: **that is the real model**. Here are its attention weights $w$ for a
+# sentence. Each row is a query, and adds up to 1. In this first head, see where *they* looks. Then
+# use the controls to find a head that looks at the token before, and one that looks mostly at a
+# marker.
 
 
 # %%
@@ -337,7 +420,9 @@ live(
 #
 # The states 2, 4 and 90 with the mask 1, 1, 0 give 3.
 #
-# ### Exercise 2: masked mean pooling (easy, 7 minutes)
+# ### Exercise 3: masked mean pooling (easy, 7 minutes)
+#
+# A width can be 1, so don't `squeeze()`.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
@@ -385,117 +470,35 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# ## 4. Reading a long essay
-#
-# MiniLM was trained on texts of at most 128 tokens, and the first figure showed that our essays are
-# much longer. The usual cure is to drop the rest. We read all of it instead, in **windows**. Each
-# starts with `[CLS]` (id 101) and ends with `[SEP]` (id 102), and the last is padded with zeros.
-# The ids 11 to 15, in windows of size 5:
-#
-# ```
-# ids    101  11  12  13  102        mask   1 1 1 1 1
-#        101  14  15  102   0               1 1 1 1 0
-# ```
-#
-# ### Exercise 3: windows (medium, 12 minutes)
-#
-# A text with no token at all gets one window, which holds only the two markers.
-#
-# <details><summary>Hint 1: the idea</summary>
-#
-# The markers leave `size - 2` places. Step through the ids by that much. Build each row as a list:
-# first the markers, then the padding. Make the tensors at the end.
-# </details>
-# <details><summary>Hint 2: some code</summary>
-#
-# `range(0, max(len(ids), 1), room)` gives the starts. A row is
-# `[101, *ids[start : start + room], 102]`, and it lacks `size - len(row)` zeros.
-# </details>
-
-
-# %% nbgrader={"grade_id": "windows", "solution": true}
-def windows(ids, size):
-    """Cut a list of ids up. Return the ids and the mask, as two tensors of (windows, size)."""
-    ### BEGIN SOLUTION
-    room = size - 2
-    rows, masks = [], []
-    for start in range(0, max(len(ids), 1), room):
-        row = [101, *ids[start : start + room], 102]
-        padding = [0] * (size - len(row))
-        rows.append(row + padding)
-        masks.append([1] * len(row) + padding)
-    return torch.tensor(rows), torch.tensor(masks)
-    ### END SOLUTION
-
-
-# %% nbgrader={"grade_id": "windows_test", "points": 3}
-check(
-    windows,
-    *([11, 12, 13, 14, 15], 5),
-    expect=[[[101, 11, 12, 13, 102], [101, 14, 15, 102, 0]], [[1, 1, 1, 1, 1], [1, 1, 1, 1, 0]]],
-    mistakes={
-        "[SEP] comes straight after the last token, and the padding after that.": [
-            [[101, 11, 12, 13, 102], [101, 14, 15, 0, 102]],
-            [[1, 1, 1, 1, 1], [1, 1, 1, 0, 1]],
-        ],
-        "The last, shorter window is missing.": [[[101, 11, 12, 13, 102]], [[1, 1, 1, 1, 1]]],
-    },
-    also={
-        "Ids that fill their windows exactly need no further one.": ([7, 8, 9, 6], 4),
-        "Pad to the full size, even if there is only one window.": ([7], 6),
-        "A text with no token gets one window.": ([], 3),
-        "There can be many windows.": (list(range(20, 30)), 5),
-        "Return two tensors, with integer ids.": lambda f: [
-            torch.is_tensor(part) and not f([7], 4)[0].is_floating_point() for part in f([7], 4)
-        ],
-    },
-)
-### BEGIN HIDDEN TESTS
-### PART 1: the ids of a long text
-found = windows(list(range(1, 10)), 6)[0]
-assert matches(found, [[101, 1, 2, 3, 4, 102], [101, 5, 6, 7, 8, 102], [101, 9, 102, 0, 0, 0]])
-assert agrees(windows, lambda f, rng: f(rng.integers(200, 999, 11).tolist(), 6)[0])
-### PART 1: the mask
-assert matches(windows([5, 6, 7, 8], 5)[1], [[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
-assert agrees(windows, lambda f, rng: f([7] * int(rng.integers(1, 20)), 6)[1])
-### END HIDDEN TESTS
-
-# %% [markdown]
-# Your parts now make a whole encoder. We pool over the tokens of all the windows at once, and scale
-# the result to length 1. We also keep the embedding of the first window alone, for later.
+# Now an embedding for each real essay. MiniLM was trained on texts of at most 128 tokens, and the
+# first figure showed that our essays are much longer. The usual cure is **truncation**: drop the
+# rest. We pool the states of what is left, and scale the result to length 1.
 
 # %%
-my_windows, my_mean_pool = yours(windows), yours(mean_pool)
-whole, first_window = [], []
+my_mean_pool, openings = yours(mean_pool), []
 for tokens in essays["tokens"]:
-    ids, mask = my_windows([vocabulary[token] for token in tokens], 128)
-    states = model(ids, mask).last_hidden_state  # (windows, 128, 384)
-    whole.append(my_mean_pool(states.reshape(1, -1, 384), mask.reshape(1, -1)))
-    first_window.append(my_mean_pool(states[:1], mask[:1]))
-embedded = {
-    "first window": normalize(torch.cat(first_window)),
-    "whole essay": normalize(torch.cat(whole)),
-}
-
-theirs = fsaes.FewShotScorer().transform(essays["text"][:5])
-gap = np.abs(embedded["whole essay"][:5].numpy() - theirs).max()
-print(f"The largest difference from FewShotScorer's embeddings of five essays is {gap:.0e}.")
+    ids = torch.tensor([[vocabulary[token] for token in ["[CLS]", *tokens[:126], "[SEP]"]]])
+    openings.append(my_mean_pool(model(ids).last_hidden_state, torch.ones_like(ids)))
+truncated = normalize(torch.cat(openings))
+print(f"{len(truncated)} embeddings, of {truncated.shape[1]} numbers each.")
 
 # %% [markdown]
-# ## 5. A classifier, and the loop that trains it
+# ## 4. A classifier, and the loop that trains it
 #
 # `nn.Linear(384, 3)` turns an embedding into three numbers, the **logits** of weak, middle and
 # strong. Softmax makes those probabilities $p$, and the **cross-entropy** loss is $-\log p_y$ for
 # the right class $y$. With all weights at 0 and two classes, $p_y$ is 1/2, and the loss is 0.693.
 #
 # **Gradient descent** moves every weight a little way downhill, by the **learning rate** times its
-# gradient. In PyTorch, one update is always the same four steps:
+# gradient. It is *stochastic* (**SGD**) when each update sees only some of the essays. PyTorch
+# finds the gradients by **backpropagation**: the chain rule, applied from the loss back through
+# each step of the **forward pass**. In PyTorch, one update is always the same four steps:
 #
 # | step | code |
 # |---|---|
 # | compute the mean loss of a **batch** of essays | `loss = cross_entropy(classifier(x), y)` |
 # | forget the last gradient, since PyTorch adds them up | `optimizer.zero_grad()` |
-# | work out the gradient for every weight | `loss.backward()` |
+# | backpropagate, to get every weight's gradient | `loss.backward()` |
 # | move the weights | `optimizer.step()` |
 #
 # The **optimiser** is made once, with `torch.optim.SGD(classifier.parameters(), lr=rate)`. An
@@ -589,8 +592,9 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Now real training, on twenty essays of each class. Essays on one prompt have very similar
-# embeddings, so we first subtract the training essays' mean and divide by their spread.
+# Now real training, on twenty essays of each class. A linear classifier on an encoder that stays as
+# it is, is called a **linear probe**. Essays on one prompt have very similar embeddings, so we
+# first subtract the training essays' mean and divide by their spread.
 #
 # **Predict before you run:** which learning rate will reach the lowest training loss? Will that
 # classifier also be best on new essays?
@@ -615,7 +619,7 @@ train, validation, _ = balanced_split(essays, SHOTS, by="label")
 _, ax = plt.subplots()
 by_rate = {}
 for rate, style in [(0.0001, ":"), (0.001, "-."), (0.01, "--"), (0.1, "-")]:
-    losses, predicted = train_and_test(embedded["whole essay"], train, validation, rate)
+    losses, predicted = train_and_test(truncated, train, validation, rate)
     by_rate[rate] = losses[-1], metrics.accuracy(validation["label"], predicted)
     ax.plot(
         range(1, 31), losses, style, label=f"{rate:g} (validation accuracy {by_rate[rate][1]:.2f})"
@@ -626,40 +630,45 @@ plt.show()
 
 # %% [markdown]
 # A higher rate gets there sooner, and the loss goes almost to 0: with 384 numbers an essay, a line
-# can separate *any* sixty essays. The accuracy on the validation essays stays far from 1, so a low
-# training loss proves little. And this is one draw. We repeat it, at the rate 0.01.
+# can separate *any* sixty essays. The accuracy on the validation essays stays far from 1, so the
+# classifier overfits, and a low training loss proves little. And this is one draw. We repeat it, at
+# the rate 0.01.
 #
-# **Predict before you run:** is it worth reading past the first window?
+# **Predict before you run:** will it beat length alone?
+
 
 # %%
-rows = []
-for draw in range(2 if QUICK else 20):
-    train, _, test = balanced_split(essays, SHOTS, by="label", random_state=draw)
-    scores = {
-        name: baseline.fit(train["text"], train["label"]).predict(test["text"])
-        for name, baseline in [
-            ("chance", fsaes.ChanceScorer(draw)),
-            ("length alone", fsaes.LengthScorer()),
-        ]
-    }
-    for name, embeddings in embedded.items():
-        scores[name] = train_and_test(embeddings, train, test)[1]
-    rows += [{"draw": draw, "scorer": name, "qwk": metrics.qwk(test["label"], predicted)}
-             for name, predicted in scores.items()]  # fmt: skip
-draws = pd.DataFrame(rows)
-plots.draws(draws, f"Your classifier, from {SHOTS} essays of each of three classes")
+def over_draws(name, predict):
+    """Return the QWK on each draw, where predict(train, test, draw) gives the test's classes."""
+    rows = []
+    for draw in range(2 if QUICK else 20):
+        train, _, test = balanced_split(essays, SHOTS, by="label", random_state=draw)
+        kappa = metrics.qwk(test["label"], predict(train, test, draw))
+        rows.append({"draw": draw, "scorer": name, "qwk": kappa})
+    return pd.DataFrame(rows)
+
+
+def probe(embeddings):
+    return lambda train, test, _: train_and_test(embeddings, train, test)[1]
+
+
+def baseline(make):
+    return lambda train, test, draw: (
+        make(draw).fit(train["text"], train["label"]).predict(test["text"])
+    )
+
+
+chance = over_draws("chance", baseline(fsaes.ChanceScorer))
+length = over_draws("length alone", baseline(lambda _: fsaes.LengthScorer()))
+by_opening = over_draws("linear probe", probe(truncated))
+draws = pd.concat([chance, length, by_opening])
+plots.draws(draws, f"From {SHOTS} essays of each of three classes")
 plt.show()
 
-of = dict(list(draws.groupby("scorer")))
-gain = paired_gain(of["whole essay"], of["first window"], "qwk")
-gain.round(3).to_frame("whole essay against first window, in QWK").T
-
 # %% [markdown]
-# Your classifier beats both baselines. But reading the whole essay brings **no gain that we can
-# measure** here. A mean over several hundred tokens mostly says what an essay is about, and its
-# opening says that too. Sixty marks also buy far less than lesson 00's twenty did. That scorer
-# leans on counts of spelling, words and sentences, because this encoder was never trained to tell
-# good writing from bad. The next lessons train the encoder itself.
+# The probe beats both baselines. But sixty marks buy far less here than lesson 00's twenty did.
+# This encoder's last layer was trained to stand for meaning, and never to tell good writing from
+# bad. The next lessons find quality in its middle layers, and train an encoder itself.
 #
 # ### Written question (5 minutes)
 #
@@ -674,10 +683,111 @@ gain.round(3).to_frame("whole essay against first window, in QWK").T
 # or the sum is divided by the padded length.
 
 # %% [markdown]
+# ## 5. Optional: reading a long essay
+#
+# So far we have dropped all but the first 128 tokens of each essay. `FewShotScorer` reads all of it
+# instead, in **windows**. Each
+# starts with `[CLS]` (id 101) and ends with `[SEP]` (id 102), and the last is padded with zeros.
+# The ids 11 to 15, in windows of size 5:
+#
+# ```
+# ids    101  11  12  13  102        mask   1 1 1 1 1
+#        101  14  15  102   0               1 1 1 1 0
+# ```
+#
+# ### Exercise 5: windows (medium, 12 minutes)
+#
+# A text with no token at all gets one window, which holds only the two markers.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# The markers leave `size - 2` places. Step through the ids by that much. Build each row as a list:
+# first the markers, then the padding. Make the tensors at the end.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `range(0, max(len(ids), 1), room)` gives the starts. A row is
+# `[101, *ids[start : start + room], 102]`, and it lacks `size - len(row)` zeros.
+# </details>
+
+
+# %% nbgrader={"grade_id": "windows", "solution": true}
+def windows(ids, size):
+    """Cut a list of ids up. Return the ids and the mask, as two tensors of (windows, size)."""
+    ### BEGIN SOLUTION
+    room = size - 2
+    rows, masks = [], []
+    for start in range(0, max(len(ids), 1), room):
+        row = [101, *ids[start : start + room], 102]
+        padding = [0] * (size - len(row))
+        rows.append(row + padding)
+        masks.append([1] * len(row) + padding)
+    return torch.tensor(rows), torch.tensor(masks)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "windows_test", "points": 3}
+check(
+    windows,
+    *([11, 12, 13, 14, 15], 5),
+    expect=[[[101, 11, 12, 13, 102], [101, 14, 15, 102, 0]], [[1, 1, 1, 1, 1], [1, 1, 1, 1, 0]]],
+    mistakes={
+        "[SEP] comes straight after the last token, and the padding after that.": [
+            [[101, 11, 12, 13, 102], [101, 14, 15, 0, 102]],
+            [[1, 1, 1, 1, 1], [1, 1, 1, 0, 1]],
+        ],
+        "The last, shorter window is missing.": [[[101, 11, 12, 13, 102]], [[1, 1, 1, 1, 1]]],
+    },
+    also={
+        "Ids that fill their windows exactly need no further one.": ([7, 8, 9, 6], 4),
+        "Pad to the full size, even if there is only one window.": ([7], 6),
+        "A text with no token gets one window.": ([], 3),
+        "There can be many windows.": (list(range(20, 30)), 5),
+        "Return two tensors, with integer ids.": lambda f: [
+            torch.is_tensor(part) and not f([7], 4)[0].is_floating_point() for part in f([7], 4)
+        ],
+    },
+)
+### BEGIN HIDDEN TESTS
+### PART 1: the ids of a long text
+found = windows(list(range(1, 10)), 6)[0]
+assert matches(found, [[101, 1, 2, 3, 4, 102], [101, 5, 6, 7, 8, 102], [101, 9, 102, 0, 0, 0]])
+assert agrees(windows, lambda f, rng: f(rng.integers(200, 999, 11).tolist(), 6)[0])
+### PART 1: the mask
+assert matches(windows([5, 6, 7, 8], 5)[1], [[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
+assert agrees(windows, lambda f, rng: f([7] * int(rng.integers(1, 20)), 6)[1])
+### END HIDDEN TESTS
+
+# %% [markdown]
+# We pool over the tokens of all the windows at once.
+#
+# **Predict before you run:** is it worth reading past the first window?
+
+# %%
+my_windows, pooled = yours(windows), []
+for tokens in essays["tokens"]:
+    ids, mask = my_windows([vocabulary[token] for token in tokens], 128)
+    states = model(ids, mask).last_hidden_state  # (windows, 128, 384)
+    pooled.append(my_mean_pool(states.reshape(1, -1, 384), mask.reshape(1, -1)))
+whole = normalize(torch.cat(pooled))
+
+theirs = fsaes.FewShotScorer().transform(essays["text"][:5])
+gap = np.abs(whole[:5].numpy() - theirs).max()
+print(f"The largest difference from FewShotScorer's embeddings of five essays is {gap:.0e}.")
+by_whole = over_draws("whole essay", probe(whole))
+gain = gain_interval(by_whole, by_opening, "qwk")
+gain.round(3).to_frame("whole essay against its opening, in QWK").T
+
+# %% [markdown]
+# The interval holds 0, so reading the whole essay brings **no gain that we can measure** here. A
+# mean over the last layer mostly says what an essay is about, and its opening says that too.
+
+# %% [markdown]
 # ## Take-aways
 #
-# - A transformer reads tokens, not words. Rare and misspelt words arrive in pieces.
-# - Attention is a weighted mean of values, and the only step in which tokens meet.
+# - A transformer reads tokens, not words. Rare and misspelt words arrive as subwords.
+# - Self-attention is a weighted mean of values, and the only step in which tokens meet. A block
+#   adds a feed-forward layer, with a residual connection and layer norm around each of the two.
 # - Wherever there is padding there must be a mask: in attention, and again in pooling.
 # - Every training loop is loss, zero, backward, step. Judge it on essays that it has not seen.
 #
@@ -702,9 +812,9 @@ gain.round(3).to_frame("whole essay against first window, in QWK").T
 #
 # ## Challenge
 #
-# The last layer was trained to stand for meaning. Do earlier ones know more about how well an essay
+# The last layer stands for meaning. Do earlier ones know more about how well an essay
 # is written? Pool each of `hidden_states` in turn, choose a layer on the validation essays, and
-# test that one over twenty draws.
+# test that one over twenty draws, before lesson 03 gives the answer away.
 #
 # ## Further reading
 #
@@ -725,12 +835,13 @@ means = draws.groupby("scorer")["qwk"].mean()
 results = {
     **means.add_prefix("mean qwk of ").to_dict(),
     **{f"last loss at {rate}": loss for rate, (loss, _) in by_rate.items()},
+    "whole essay": by_whole["qwk"].mean(),
     "share of pieces": essays["pieces"].mean(),
 }
 ids = torch.tensor([vocabulary[token] for token in opening])
 same = {
     "a layer": (my_layer(model.encoder.layer[2], real_states[2][0], ids != 0), real_states[3][0]),
-    "embeddings": (embedded["whole essay"][:5], theirs),
+    "embeddings": (whole[:5], theirs),
 }
 claims = {
     "the tokens are the real ones": alike > 0.95 * len(essays),
@@ -738,8 +849,8 @@ claims = {
     "weaker essays have more pieces": essays["pieces"].corr(essays["score"]) < -0.2,
     "a higher rate gets there sooner": np.diff([loss for loss, _ in by_rate.values()]).max() < 0,
     "the loss goes almost to 0": by_rate[0.1][0] < 0.05,
-    "it beats both baselines": means[list(embedded)].min() > means.drop(list(embedded)).max() + 0.1,
-    "the whole essay gains nothing measurable": abs(gain["gain"]) < 2 * gain["standard error"],
+    "it beats both baselines": means["linear probe"] > means.drop("linear probe").max() + 0.1,
+    "the whole essay gains nothing measurable": gain["low"] < 0 < gain["high"],
     "far below lesson 00": means.max() < 0.45,
     "validation stays far from 1": max(accuracy for _, accuracy in by_rate.values()) < 0.75,
 }

@@ -2,14 +2,15 @@
 # # 03 · Can pairs teach more than single essays?
 #
 # Six marked essays are six examples. They are also fifteen *pairs*, and each pair says something
-# too: these two deserve the same mark, or they don't. Kadaba and John train a network on both. In
-# this lesson you write their losses and find out what the pairs add.
+# too: these two deserve the same mark, or they don't. In this lesson you write losses on pairs and
+# triplets. First they learn, on other prompts, a space in which a new class sorts itself by mark.
+# Then you use them as Kadaba and John do, on six essays alone, and see why that is harder.
 #
-# **You will be able to** list pairs and triplets, write three losses, say what a margin does, and
-# read a network's loss curves, confusion matrix and embeddings.
+# **You will be able to** write the contrastive and triplet losses, mine triplets, learn a metric,
+# classify by prototypes, and read a network's loss curves.
 #
 # **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb), and the tensors and gradients of
-# [lab 02b](02b_inside_the_encoder.ipynb). **Time:** 75 minutes to work through, under 2 to run.
+# [lab 02b](02b_inside_the_encoder.ipynb). **Time:** 90 minutes to work through, under 3 to run.
 # The first run downloads a 270 MB model.
 # **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
 #
@@ -19,6 +20,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True trains too little to learn, to check that everything runs
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import warnings
@@ -30,23 +32,26 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 import torch
-from sklearn.cluster import KMeans
+from torch import nn
 
 import fsaes
 from fsaes import metrics, plots
 from fsaes.course import (
     agrees,
-    answer_card,
     check,
     lesson_data,
+    lesson_source,
     live,
     matches,
+    middle_states,
     recorded,
     tiny,
+    whose,
     yours,
 )
 from fsaes.data import balanced_split, percentile_classes
-from fsaes.evaluation.protocols import paired_gain
+from fsaes.evaluation.protocols import gain_interval
+from fsaes.evaluation.prototypes import prototype_draws
 from fsaes.models import CutShortWarning
 
 plots.use_style()
@@ -54,9 +59,10 @@ plots.use_style()
 # %% [markdown]
 # ## 1. One network, and the usual loss
 #
-# DistilBERT is a transformer with six layers, pretrained to guess hidden words. It turns each
-# **token** (a word, or a piece of one) into 768 numbers. Those of the first token serve as the
-# whole essay's **embedding** $x$, and a linear classifier turns $x$ into one **logit** per class.
+# DistilBERT is a transformer with six layers, pretrained to guess hidden words, which is **masked
+# language modelling**. It is a smaller, *distilled* copy of BERT, and turns each token into a
+# hidden state of 768 numbers. That of the first token, `[CLS]`, serves as the whole essay's
+# embedding $x$. A linear **classification head** turns $x$ into one logit per class.
 #
 # ```
 #      essay A                    essay B
@@ -72,34 +78,39 @@ plots.use_style()
 #   cross-entropy              cross-entropy
 # ```
 #
-# **Siamese** means only that every essay goes through the same weights, so that their embeddings
-# can be compared. Training a pretrained network further is called **fine-tuning**, and the layers
-# that it leaves alone are **frozen**.
+# **Siamese** means only that every essay goes through the same, **shared weights**, so that their
+# embeddings can be compared. The space in which those lie is the **embedding space**, or *latent
+# space*. Training a pretrained network further is called **fine-tuning**, and the layers that it
+# leaves alone are **frozen**.
 #
 # Softmax turns the logits into probabilities $p$. **Cross-entropy** punishes a low probability for
 # the right class $y$. With so few essays a network soon becomes certain of everything, so the paper
-# also rewards **entropy**, which measures doubt:
+# also rewards **entropy**, which is high when the probabilities are even. A term that is added to a
+# loss to limit overfitting is a **regulariser**:
 #
 # $$L_\text{class} = -\log p_y \;-\; 0.1\,H, \qquad H = -\sum_c p_c \log p_c$$
 #
 # For $p = (0.5, 0.5)$, both $-\log p_y$ and $H$ are 0.693, and the loss is 0.624.
 #
-# Your losses will train a real network in part 4, so each must return a tensor that still has its
-# gradient. `.item()`, `float()` and NumPy would all lose it.
+# Your losses will train real networks in parts 4 and 5, so each must return a tensor that still has
+# its gradient. `.item()`, `float()` and NumPy would all lose it.
 #
 # ### Exercise 1: cross-entropy, less the entropy (medium, 7 minutes)
 #
-# `logits` has a row for each essay, and `labels` is a tensor of their classes. Write both terms
-# from $p$, with `.softmax(dim=1)` and `.log()`.
+# `logits` has a row for each essay, and `labels` is a tensor of their classes. Get $\log p$ from
+# `.log_softmax(dim=1)`, and $p$ from that with `.exp()`. Don't take `.softmax().log()`: for the
+# logits (120, 0), the second probability rounds to 0, whose logarithm is $-\infty$, and the loss
+# becomes NaN.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
-# Turn the logits into probabilities. Work out both terms for each essay, and take the mean last.
+# Turn the logits into log probabilities. Work out both terms for each essay, and take the mean
+# last.
 # </details>
 # <details><summary>Hint 2: some code</summary>
 #
-# `p = logits.softmax(dim=1)` has a row for each essay. `p[range(len(p)), labels]` takes each row's
-# right class.
+# `log_p = logits.log_softmax(dim=1)` has a row for each essay. `log_p[range(len(labels)), labels]`
+# takes each row's right class.
 # </details>
 
 
@@ -107,9 +118,9 @@ plots.use_style()
 def class_loss(logits, labels):
     """Return the mean over essays of the cross-entropy less 0.1 times the entropy."""
     ### BEGIN SOLUTION
-    p = logits.softmax(dim=1)
-    entropy = -(p * p.log()).sum(dim=1)
-    return (-p[range(len(p)), labels].log() - 0.1 * entropy).mean()
+    log_p = logits.log_softmax(dim=1)
+    entropy = -(log_p.exp() * log_p).sum(dim=1)
+    return (-log_p[range(len(labels)), labels] - 0.1 * entropy).mean()
     ### END SOLUTION
 
 
@@ -120,13 +131,17 @@ check(
     torch.tensor([0, 1]),
     expect=0.3985,
     mistakes={
-        "Doubt is rewarded, so subtract the entropy.": 0.5178,
+        "Entropy is rewarded, so subtract the entropy.": 0.5178,
         "That is cross-entropy alone.": 0.4581,
         "Take the mean over essays, not the sum.": 0.7969,
     },
     also={
         "There can be any number of classes.": (tiny.tensor(4, 3), torch.tensor([2, 0, 0, 1])),
         "A sure and wrong answer costs much.": (torch.tensor([[0.0, 7]]), torch.tensor([0])),
+        "The loss must stay finite. Use log_softmax.": (
+            torch.tensor([[120.0, 0]]),
+            torch.tensor([1]),
+        ),
     },
 )
 ### BEGIN HIDDEN TESTS
@@ -158,6 +173,8 @@ assert agrees(
 # Their mean is 3.333.
 #
 # ### Exercise 2: all pairs (easy, 3 minutes)
+#
+# One essay makes no pair, so its list is empty.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
@@ -269,7 +286,7 @@ assert agrees(
 #
 # ### Exercise 4: all triplets (medium, 5 minutes)
 #
-# `labels` is a list with each essay's class.
+# `labels` is a list with each essay's class. If there is no triplet, return an empty list.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
@@ -422,10 +439,176 @@ live(show_margin, margin=widgets.FloatSlider(1, min=0, max=4, step=0.25))
 # The grey lines lead back to where each point began. The contrastive loss collapses each class to a
 # dot, and pushes the dots a margin apart. At a margin of 0 nothing pushes, so the three dots simply
 # stay at their classes' means, however close together those lie. A network then has an easy way to
-# a loss of 0, which is to give every essay the same embedding. The margin is there to forbid that.
-# The triplet loss stops once the order is right by the margin, and leaves each class some variety.
+# a loss of 0, which is to give every essay the same embedding. That is called **collapse**. The
+# margin is there to forbid that. The triplet loss stops once the order is right by the margin, and
+# leaves each class some variety.
 #
-# ## 4. On real essays
+# ## 4. Metric learning
+#
+# Training an embedding so that distance means something is **metric learning**. It is what Siamese
+# networks were made for: learn the space where labels are plentiful, and then use it on new cases
+# with one example each. We learn on a **source** of 300 marked essays on *other* prompts.
+#
+# A batch of 24 essays holds 2,688 triplets, and many are already in order. Choosing the ones to
+# train on is **triplet mining**. An anchor's **hardest** triplet has its farthest positive and its
+# nearest negative. FaceNet, the paper behind this loss, warns that those can collapse the
+# embedding. It takes every anchor and positive with a **semi-hard** negative instead: one that is
+# farther from the anchor than the positive is, but only just.
+#
+# Put class 0 at 0 and 3, and class 1 at 1, 5 and 11. The anchor at 0 is 3 from its positive. Its
+# negative at 1 is too near, so we take the one at 5.
+#
+# ### Exercise 6: semi-hard triplets (harder, 12 minutes)
+#
+# For every anchor and each of its positives, take the *nearest* of the negatives that are farther
+# from the anchor than that positive. If there is none, leave that pair out, so the list may be
+# empty. No two distances are equal. You only choose positions here, so you need no gradient.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Work out all the distances once. For each pair of an anchor and a positive, list the negatives
+# that are far enough, and choose among them by their distance to the anchor.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `torch.cdist(embeddings, embeddings).tolist()` is the table of distances, as lists, which are
+# quick in a loop. `min(farther, key=lambda n: distance[a][n])` chooses a position by it.
+# </details>
+
+
+# %% nbgrader={"grade_id": "semi_hard_triplets", "solution": true}
+def semi_hard_triplets(embeddings, labels):
+    """Return a list of (anchor, positive, semi-hard negative). labels is a list."""
+    ### BEGIN SOLUTION
+    triplets = []
+    for a, distance in enumerate(torch.cdist(embeddings, embeddings).tolist()):
+        positives = [p for p, label in enumerate(labels) if label == labels[a] and p != a]
+        negatives = [n for n, label in enumerate(labels) if label != labels[a]]
+        for p in positives:
+            farther = [n for n in negatives if distance[n] > distance[p]]
+            if farther:
+                triplets.append((a, p, min(farther, key=distance.__getitem__)))
+    return triplets
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "semi_hard_triplets_test", "points": 3}
+check(
+    semi_hard_triplets,
+    *(torch.tensor([[0.0], [3], [1], [5], [11]]), [0, 0, 1, 1, 1]),
+    then=sorted,
+    expect=[(0, 1, 3), (1, 0, 4), (3, 2, 0), (4, 2, 0), (4, 3, 1)],
+    mistakes={
+        "Of the negatives that are far enough, take the nearest.": [
+            *[(0, 1, 4), (1, 0, 4), (3, 2, 0), (4, 2, 0), (4, 3, 0)]
+        ],
+    },
+    also={
+        "Distances are Euclidean, over all columns.": (tiny.tensor(9, 4).detach(), [7, 2, 5] * 3),
+        "With one class there is no negative.": (tiny.tensor(2, 2).detach(), [1, 1]),
+    },
+)
+### BEGIN HIDDEN TESTS
+assert agrees(semi_hard_triplets, lambda f, rng: sorted(f(tiny.drawn(rng, 8, 3), [0, 1] * 4)))
+### END HIDDEN TESTS
+
+# %% [markdown]
+# To keep this quick, the encoder stays frozen. Each essay is its mean hidden state in the fourth of
+# MiniLM's six layers, which knows more of grammar than the last does. Your losses train a linear
+# map from those 384 numbers to 8. Two regularisers keep it general. **Dropout** silences a random
+# half of the inputs at each step, and **weight decay** shrinks every weight a little. The
+# optimiser, AdamW, is explained in the next lab. Reading the essays takes about a minute, the first
+# time.
+
+# %%
+essays = lesson_data(CORPUS)
+essays["label"] = percentile_classes(essays["score"], 3)
+source = lesson_source(essays, 27 if QUICK else 300)  # its scores are three classes too
+
+of_source, of_class = map(torch.from_numpy, middle_states(source, essays))
+centre, spread = of_source.mean(dim=0), of_source.std(dim=0)
+of_source, of_class = (of_source - centre) / spread, (of_class - centre) / spread
+source_labels = torch.tensor(source["score"].tolist()).long()
+
+
+def learn_metric(loss_of, labels=source_labels, steps=5 if QUICK else 200):
+    """Train on the source, in batches of 8 essays a class. Return our own essays' embeddings."""
+    torch.manual_seed(1)
+    rng = np.random.default_rng(1)
+    network = nn.Sequential(nn.Dropout(0.5), nn.Linear(384, 8))
+    optimizer = torch.optim.AdamW(network.parameters(), lr=3e-3, weight_decay=10)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)  # the rate falls to 0
+    for _ in range(steps):
+        batch = np.concatenate([rng.permutation(np.flatnonzero(labels == c))[:8] for c in range(3)])
+        optimizer.zero_grad()
+        loss_of(network(of_source[batch]), labels[batch]).backward()
+        optimizer.step()
+        schedule.step()
+    return network.eval()(of_class).detach()
+
+
+# %% [markdown]
+# **Predict before you run:** the map has never seen our prompt. Will our essays sort themselves?
+#
+# To see 384 or 8 dimensions, **principal component analysis** (PCA) draws the essays along the two
+# directions in which they differ most.
+
+# %%
+my_semi_hard, my_class_loss = yours(semi_hard_triplets), yours(class_loss)
+
+
+def mined_by(mine):
+    return lambda x, labels: my_triplet(x, mine(x.detach(), labels.tolist()), 1.0)
+
+
+spaces = {
+    "no training": of_class,
+    "contrastive": learn_metric(partial(pair_loss, "contrastive", margin=2.0)),
+    "triplet, semi-hard": learn_metric(mined_by(my_semi_hard)),
+}
+_, axes = plt.subplots(1, 3, figsize=(10, 3.2))
+for ax, (name, vectors) in zip(axes, spaces.items(), strict=True):
+    plots.embedding_map(vectors, essays["label"], f"Our essays: {name}", ax)
+axes[2].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0.5))
+plt.show()
+
+# %% [markdown]
+# Before training, the classes are mixed. After it they line up **from weak to strong**, with no
+# mark from this prompt. Neighbouring classes still overlap, as two raters' marks would.
+#
+# Now a teacher marks one essay of each class. Few-shot papers call those the **support set**, and
+# the essays to be scored the **queries**. A class's **prototype** is the mean embedding of its
+# support essays, and a query gets the class of the nearest prototype. We repeat that over many
+# draws, beside two **controls**. One has the source's marks shuffled, so that only reading essays
+# can help. The other uses no pairs: it trains three of the eight numbers as logits, with your class
+# loss.
+#
+# **Predict before you run:** which control will do as well as the pair losses?
+
+# %%
+shuffled = source_labels[np.random.default_rng(0).permutation(len(source))]
+spaces["control: shuffled marks"] = learn_metric(mined_by(my_semi_hard), shuffled)
+spaces["control: cross-entropy"] = learn_metric(lambda x, y: my_class_loss(x[:, :3], y))[:, :3]
+one_shot = prototype_draws(spaces, essays["label"], shots=1, draws=60)
+
+_, ax = plt.subplots(figsize=(7.5, 4.4))
+trained_with = whose(my_contrastive, my_triplet, my_semi_hard)
+plots.draws(one_shot, f"One marked essay a class, with {trained_with} losses", "accuracy", ax=ax)
+ax.axvline(1 / 3, color="0.4", linestyle=":")
+ax.set(xlabel="balanced accuracy (the dotted line is chance)", ylabel="embedding")
+plt.show()
+
+of = dict(list(one_shot.groupby("scorer", sort=False)))
+learnt = pd.DataFrame({n: gain_interval(of[n], of["no training"], "accuracy") for n in [*of][1:]}).T
+learnt.rename_axis("against no training, with its 95% interval").round(3)
+
+# %% [markdown]
+# **Both of your losses work**: from the same three marks, far more essays get the right class. With
+# shuffled marks there is no gain, so it is the source's marks that teach. But plain cross-entropy
+# does at least as well. The gain comes from learning the space elsewhere, and pairs are one way to
+# do that. They matter most where, as with faces, the new classes were never seen in training.
+#
+# ## 5. The paper's setting: six essays, and no source
 #
 # We call both the contrastive and the triplet loss a **pair loss**. The paper trains on
 # $2 L_\text{class} + 0.1 L_\text{pair}$, which counts the class loss of both essays of a pair, or
@@ -438,8 +621,6 @@ live(show_margin, margin=widgets.FloatSlider(1, min=0, max=4, step=0.25))
 # %%
 SMALL = {"max_tokens": 32, "epochs": 3} if QUICK else {"max_tokens": 128, "epochs": 15}
 SMALL["device"] = "cpu"  # so that your code need not move its tensors to a GPU
-essays = lesson_data(CORPUS)
-essays["label"] = percentile_classes(essays["score"], 3)
 train, validation, test = balanced_split(essays, 2, by="label", max_held_out=8 if QUICK else 30)
 
 cut = fsaes.SiameseScorer(**SMALL).cut_short(essays["text"])
@@ -448,17 +629,16 @@ print(f"{cut.mean():.0%} of the essays are cut short: the network sees only thei
 warnings.simplefilter("ignore", CutShortWarning)  # now that we know
 
 # %% [markdown]
-# `SiameseScorer` holds the network and its training loop, which you will write yourself in the next
-# lab. Here it takes its whole loss from you. Running the network on every pair in turn would read
-# each essay five times an epoch. The scorer embeds each essay once and hands you all six, which
-# gives the same gradient. So an epoch is a single update.
+# Training one network on two losses at once is **multi-task learning**. `SiameseScorer` holds the
+# network and its training loop, which you will write yourself in the next lab. Here it takes its
+# whole loss from you. Running the network on every pair in turn would read each essay five times an
+# epoch. The scorer embeds each essay once and hands you all six, which gives the same gradient. So
+# an epoch is a single update.
 #
 # **Predict before you run:** will the loss on the validation essays fall as the training loss does?
 
+
 # %%
-my_class_loss = yours(class_loss)
-
-
 def whole_loss(name, embeddings, logits, labels):
     each = my_class_loss(logits, labels)
     if name == "cross_entropy":
@@ -486,14 +666,15 @@ axes[1, 0].legend(axes[1, 0].lines, ["training", "validation", "guessing"])
 plt.show()
 
 # %% [markdown]
-# Every training loss falls: a network with millions of weights can memorise six essays. The lower
-# row shows the one term that all three share. On the validation essays it falls only a little below
-# the cost of guessing, so only part of what was learnt carries over. The upper row adds different
-# terms for each network, so don't compare its heights. The training curves jitter because of
-# **dropout**, which silences a random tenth of the network's signals at each step.
+# Every training loss falls: a network with millions of weights can memorise six essays. It
+# overfits. The lower row shows the one term that all three share. On the validation essays it falls
+# only a little below the cost of guessing, so only part of what was learnt carries over. The upper
+# row adds different terms for each network, so don't compare its heights. The training curves
+# jitter because of dropout, a regulariser that here silences a tenth of the network's signals at
+# each step.
 #
-# Now the test essays. Their embeddings have 768 dimensions, so **principal component analysis**
-# (PCA) draws them along the two directions in which they differ most. Compare the axes' scales too.
+# Now the test essays. Their embeddings have 768 dimensions, so we draw them by PCA again. Compare
+# the axes' scales too.
 
 # %%
 embeddings = {name: scorer.transform(test["text"]) for name, scorer in scorers.items()}
@@ -508,15 +689,57 @@ axes[1, 2].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0
 plt.show()
 
 # %% [markdown]
-# A picture in two dimensions can mislead, so let us measure in all 768. An anchor's **hardest
-# triplet** has its *farthest* positive and its *nearest* negative. If even that one is in the right
-# order, the anchor lies safely inside its class. Large systems train on little else, since the easy
-# triplets cost nothing.
+# This time the classes hardly separate, though the network has sorted the six essays that it saw.
+# And this is one draw, which lesson 02 taught us to distrust. Here are recorded draws, beside the
+# baselines. The right panel repeats our task. The left one drops the middle class, and trains on
+# three essays of each other class.
+#
+# **Predict before you run:** will either pair loss beat cross-entropy, with an interval above 0?
+
+# %%
+runs = recorded("siamese").query("variant == 'plain' and augment == 0")
+ends, three = runs.query("classes == 2"), runs.query("classes == 3 and shots == 2")
+_, (left, right) = plt.subplots(1, 2, figsize=(10, 4.6), sharey=True)
+plots.draws(ends, "Weak or strong, from three of each", "accuracy", ax=left)
+plots.draws(three, "Three classes, from two of each", "accuracy", ax=right).set_ylabel("")
+plt.show()
+
+by_scorer = dict(list(three.groupby("scorer")))
+gains = {n: gain_interval(by_scorer[n], by_scorer["cross_entropy"], "accuracy") for n in NAMES[1:]}
+pd.DataFrame(gains).T.rename_axis("three classes, against cross-entropy").round(3)
+
+# %% [markdown]
+# All three networks really learn: on average each is above chance. But here **the pairs add nothing
+# that we can measure**. Fifteen pairs made from six marks hold no more information than the six
+# marks. A pair loss changes *how* the network uses them, by making it ignore whatever differs
+# between two essays of one class, and two essays show very little of how a class can vary. **That
+# is the difference from part 4**, where each class had a hundred essays on many prompts, and the
+# teacher's few marks only placed the prototypes.
+#
+# This does not refute the paper, which used another corpus, whole essays and longer training. Note,
+# though, that its triplet networks had two marked essays a class where the others had one. Here all
+# have the same. The paper also suggests **clustering** the embeddings, to find groups of pupils who
+# need support. That needs embeddings which sort new essays, as those of part 4 do and these do not.
+#
+# ### Written question (5 minutes)
+#
+# Six marked essays make fifteen pairs. Why is that not like having fifteen marked essays, and what
+# does a pair loss change?
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "pairs_and_marks", "solution": true, "points": 2}
+# One point: every pair's label follows from the six marks, so the pairs hold no new information,
+# and show no new writing. One point: the loss changes how the marks are used, by shaping the
+# distances between embeddings, so that the network ignores what differs within a class.
+
+# %% [markdown]
+# ## 6. Optional: was FaceNet right about the hardest triplets?
 #
 # Put class 0 at 0, 1 and 4, and class 1 at 3 and 9. The anchor at 0 has its farthest positive at 4,
-# and its nearest negative at 3. That is the wrong order.
+# and its nearest negative at 3.
 #
-# ### Exercise 6: the hardest triplets (harder, 12 minutes)
+# ### Exercise 7: the hardest triplets (harder, 12 minutes)
 #
 # Give one triplet for each anchor, in the anchors' order. Leave out an essay that has no positive
 # or no negative. No two distances are equal. You only choose positions here, so you need no
@@ -586,104 +809,32 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# **Predict before you run:** after training with the triplet loss, what share of the training
-# essays lie safely inside their class? And of the test essays?
+# **Predict before you run:** will training on only the hardest triplets teach more, or less?
 
 # %%
-my_hardest, safe = yours(hardest_triplets), {}
-for name, part in {"training": train, "test": test.groupby("label").head(2)}.items():
-    x = torch.tensor(scorers["triplet"].transform(part["text"]))
-    hardest = my_hardest(x, part["label"].tolist())
-    safe[name] = np.mean([bool(x[a].dist(x[p]) < x[a].dist(x[n])) for a, p, n in hardest])
-    print(f"Of {len(hardest)} {name} essays, {safe[name]:.0%} have their hardest triplet in order.")
+mined = {
+    "semi-hard": spaces["triplet, semi-hard"],
+    "hardest": learn_metric(mined_by(yours(hardest_triplets))),
+}
+by_mining = prototype_draws(mined, essays["label"], draws=60).groupby("scorer")["accuracy"].mean()
+sizes = pd.Series({name: torch.pdist(x).mean().item() for name, x in mined.items()})
+pd.DataFrame({"one-shot accuracy": by_mining, "mean distance between essays": sizes}).round(2)
 
 # %% [markdown]
-# The network has sorted the six essays that it saw, and six new ones far less well. So the test
-# essays form no three tidy islands. At best the classes shade into each other, as the essays do.
-# And this is one draw, which lesson 02 taught us to distrust. Here are recorded draws, beside the
-# baselines. The right panel repeats our task. The left one drops the middle class, and trains on
-# three essays of each other class.
-#
-# **Predict before you run:** will either pair loss beat cross-entropy by two standard errors?
-
-# %%
-runs = recorded("siamese").query("variant == 'plain' and augment == 0")
-ends, three = runs.query("classes == 2"), runs.query("classes == 3 and shots == 2")
-_, (left, right) = plt.subplots(1, 2, figsize=(10, 4.6), sharey=True)
-plots.draws(ends, "Weak or strong, from three of each", "accuracy", ax=left)
-plots.draws(three, "Three classes, from two of each", "accuracy", ax=right).set_ylabel("")
-plt.show()
-
-by_scorer = dict(list(three.groupby("scorer")))
-gains = {n: paired_gain(by_scorer[n], by_scorer["cross_entropy"], "accuracy") for n in NAMES[1:]}
-pd.DataFrame(gains).T.rename_axis("three classes, against cross-entropy").round(3)
-
-# %% [markdown]
-# All three networks really learn: on average each is above chance. But here **the pairs add nothing
-# that we can measure**. Fifteen pairs made from six marks hold no more information than the six
-# marks. A pair loss changes *how* the network uses them, by making it ignore whatever differs
-# between two essays of one class, and two essays show very little of how a class can vary.
-#
-# This does not refute the paper, which used another corpus, whole essays and longer training. Note,
-# though, that its triplet networks had two marked essays a class where the others had one. Here all
-# have the same.
-#
-# ## 5. Groups of pupils who need support
-#
-# The paper suggests a second use for the embeddings: cluster them, and teach each group together.
-# We make four groups with k-means and order them by the machine's mean class, which needs no
-# further marks. The human's marks then tell us whether the order is right.
-
-# %%
-clusters = KMeans(4, n_init=10, random_state=0).fit(embeddings["triplet"])
-expected_class = scorers["triplet"].predict_proba(test["text"], embeddings["triplet"]) @ [0, 1, 2]
-pupils = test.assign(machine=expected_class, weak=test["label"] == 0, group=clusters.labels_)
-support = pupils.groupby("group").agg(
-    pupils=("id", "size"),
-    machine_mean_class=("machine", "mean"),
-    human_mean_mark=("score", "mean"),
-    share_in_weakest_class=("weak", "mean"),
-)
-support = support.sort_values("machine_mean_class")
-support.rename(columns=lambda name: name.replace("_", " ")).round(2)
-
-
-# %%
-def show_group(group):
-    nearest = clusters.transform(embeddings["triplet"])[:, group].argsort()[:2]
-    typical = pupils.iloc[nearest].itertuples()
-    return "".join(
-        answer_card(f"Typical of group {group}, and marked {p.score:g} by a human", p.text)
-        for p in typical
-    )
-
-
-live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
-
-# %% [markdown]
-# The top row is the group that a teacher might look at first. It is a lead and not a diagnosis:
-# some weak essays sit in other groups. Read two groups' typical essays. Do they share a
-# *difficulty* that one lesson could mend, or only a topic or an opening phrase?
-#
-# ### Written question (5 minutes)
-#
-# Six marked essays make fifteen pairs. Why is that not like having fifteen marked essays, and what
-# does a pair loss change?
-#
-# Double-click the next cell, and answer in a few sentences.
-
-# %% [markdown] nbgrader={"grade_id": "pairs_and_marks", "solution": true, "points": 2}
-# One point: every pair's label follows from the six marks, so the pairs hold no new information,
-# and show no new writing. One point: the loss changes how the marks are used, by shaping the
-# distances between embeddings, so that the network ignores what differs within a class.
+# Less. Neighbouring classes overlap, so an anchor's hardest triplet is nearly always in the wrong
+# order, and no map could mend them all. The easiest way to lower that loss is to shrink every
+# distance, which is the collapse that FaceNet warns of.
 
 # %% [markdown]
 # ## Take-aways
 #
 # - A Siamese network is one network, with a loss that compares its outputs.
 # - The contrastive loss collapses each class. The triplet loss only orders distances.
+# - Metric learning works when many marked essays teach the space, and a few only place prototypes.
+# - Mine semi-hard triplets. With noisy marks, the hardest ones collapse the embedding.
 # - Pairs multiply the terms in the loss, not the information in the marks.
-# - A falling training loss on six essays shows memory. Look at held-out essays, over several draws.
+# - A falling training loss on six essays shows overfitting. Look at held-out essays, over several
+#   draws.
 #
 # ## Check your understanding
 #
@@ -723,7 +874,9 @@ live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
 #   <https://doi.org/10.1109/CVPR.2006.100> The contrastive loss.
 # - Schroff, F., Kalenichenko, D. and Philbin, J. (2015). *FaceNet: A Unified Embedding for Face
 #   Recognition and Clustering*. IEEE Conference on Computer Vision and Pattern Recognition,
-#   815–823. <https://doi.org/10.1109/CVPR.2015.7298682> The triplet loss.
+#   815–823. <https://doi.org/10.1109/CVPR.2015.7298682> The triplet loss, and semi-hard mining.
+# - Snell, J., Swersky, K. and Zemel, R. (2017). *Prototypical Networks for Few-Shot Learning*.
+#   Advances in Neural Information Processing Systems, 30. <https://arxiv.org/abs/1703.05175>
 # - [`fsaes/models/siamese/losses.py`](../fsaes/models/siamese/losses.py) and
 #   [`training.py`](../fsaes/models/siamese/training.py): your exercises without loops, and the
 #   training loop.
@@ -732,6 +885,8 @@ live(show_group, group=widgets.Dropdown(options=support.index.tolist()))
 # Next: [03b Train your own Siamese network](03b_train_a_siamese_network.ipynb)
 
 # %% tags=["regression"]
+from sklearn.decomposition import PCA
+
 from fsaes.models.siamese.losses import Objective
 
 same = {}
@@ -750,29 +905,33 @@ results = {
         for name in NAMES
         for s in last[name].index
     },
-    "mean expected class": expected_class.mean(),
+    **one_shot.groupby("scorer")["accuracy"].mean().add_prefix("one shot: "),
 }
-spread = {(name, margin): descend(name, margin) for name in NAMES[1:] for margin in [0, 2]}
+ends_at = {(name, margin): descend(name, margin) for name in NAMES[1:] for margin in [0, 2]}
 means = runs.query("shots > 1").pivot_table("accuracy", "scorer", "classes")
 claims = {
-    "contrastive collapses a class": spread["contrastive", 2][groups == 0].std(dim=0).max() < 0.02,
-    "triplet leaves variety": spread["triplet", 2][groups == 0].std(dim=0).max() > 0.05,
+    "contrastive collapses a class": ends_at["contrastive", 2][groups == 0].std(dim=0).max() < 0.02,
+    "triplet leaves variety": ends_at["triplet", 2][groups == 0].std(dim=0).max() > 0.05,
     "with no margin, each stays at its mean": torch.allclose(
-        spread["contrastive", 0], start.view(3, 3, 2).mean(dim=0).repeat(3, 1), atol=0.02
+        ends_at["contrastive", 0], start.view(3, 3, 2).mean(dim=0).repeat(3, 1), atol=0.02
     ),
-    "the dots end a margin apart": torch.pdist(spread["contrastive", 2][:3]).min() > 1.95,
+    "the dots end a margin apart": torch.pdist(ends_at["contrastive", 2][:3]).min() > 1.95,
     "training losses fall": all(
         last[n].loc["train", "loss"] < first[n].loc["train", "loss"] / 2 for n in NAMES
     ),
     "validation is a little below guessing": all(
         0 < np.log(3) - last[n].loc["validation", "cross_entropy"] < 0.3 for n in NAMES
     ),
-    "only the training essays are sorted": safe["training"] == 1 and safe["test"] <= 0.5,
+    "both losses gain 0.07": learnt["gain"][:2].min() > 0.07 and learnt["low"][:2].min() > 0,
+    "shuffled marks do not": learnt["low"]["control: shuffled marks"] < 0,
+    "cross-entropy does as well": learnt["gain"].iloc[-1] > learnt["gain"][:2].max() - 0.03,
+    "the classes line up": abs(
+        np.corrcoef(PCA(1).fit_transform(spaces["contrastive"])[:, 0], essays["label"])[0, 1]
+    )
+    > 0.6,
+    "the hardest collapse": by_mining["hardest"] < by_mining["semi-hard"] - 0.07
+    and sizes["hardest"] < sizes["semi-hard"] / 3,
     "no tidy islands": max(accuracy.values()) < 0.8,
     "each network is above chance": (means.loc[NAMES] > 1 / means.columns + 0.05).all(axis=None),
-    "pairs add nothing measurable": all(
-        g["gain"] < 2 * g["standard error"] for g in gains.values()
-    ),
-    "the first group is weaker": support["human_mean_mark"].iloc[0] < test["score"].mean(),
-    "weak essays sit elsewhere too": support["share_in_weakest_class"].iloc[1:].max() > 0,
+    "pairs add nothing measurable": all(g["low"] < 0 for g in gains.values()),
 }

@@ -2,8 +2,9 @@
 # # 03b · Lab: can you train a Siamese network yourself?
 #
 # In lesson 03 you wrote the losses, and `SiameseScorer` did the rest. Now you write the rest: you
-# freeze DistilBERT, build a network on top of it, and train that on real essays. Then you diagnose
-# four runs that went wrong, and set your network beside the course's.
+# freeze DistilBERT, build a Siamese network, and write its training loop. It first learns a metric
+# on other prompts, and then meets the paper's six essays. Last, you diagnose four runs that went
+# wrong.
 #
 # ```
 #              read once                      read at every update
@@ -25,9 +26,9 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True trains too little to learn, to check that everything runs
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
-import warnings
 from copy import deepcopy
 from functools import cache, partial
 
@@ -40,11 +41,24 @@ from torch import nn
 from torch.nn.functional import cross_entropy
 from transformers import AutoModel
 
-import fsaes
 from fsaes import metrics, plots
-from fsaes.course import agrees, check, faults, lesson_data, live, matches, solution, tiny, yours
+from fsaes.course import (
+    agrees,
+    check,
+    faults,
+    lesson_data,
+    lesson_source,
+    live,
+    matches,
+    middle_states,
+    solution,
+    tiny,
+    whose,
+    yours,
+)
 from fsaes.data import balanced_split, percentile_classes
-from fsaes.models import CutShortWarning
+from fsaes.evaluation.protocols import gain_interval
+from fsaes.evaluation.prototypes import prototype_draws
 from fsaes.models.hub import DISTILBERT, load_tokenizer, pretrained
 
 plots.use_style()
@@ -54,7 +68,8 @@ plots.use_style()
 #
 # Every part of a PyTorch network is an `nn.Module`, and modules hold other modules. DistilBERT has
 # two: `embeddings`, which looks up the tokens' vectors, and `transformer.layer`, a list of six
-# layers. `module.parameters()` goes through all the weights inside a module.
+# layers. A network's weights are also called its **parameters**, and `module.parameters()` goes
+# through all of those inside a module.
 #
 # Six essays cannot teach 66 million weights, so we train only the last layers. To **freeze** the
 # others takes two switches, which are easily confused:
@@ -198,8 +213,8 @@ print(f"An essay's frozen states have the shape {tuple(read(essays['text'][0]).s
 # An essay's states go through the layers in turn, and its embedding is then the state of its
 # **first token**. A layer expects a batch, of the shape (essays, tokens, width). Give it one essay
 # at a time, and you need no padding. Add the batch axis once, before the first layer:
-# `states = essay[None]`. Each layer returns that same shape. `torch.stack(rows)` then joins the
-# essays' embeddings into a table.
+# `states = essay[None]`. Each layer returns a batch again. A width can be 1, so don't `squeeze()`.
+# `torch.stack(rows)` then joins the essays' embeddings into a table.
 #
 # By hand: an essay's two tokens have the states 1 and 5. One layer doubles them, and the next adds
 # 1. The embedding is 3.
@@ -423,9 +438,10 @@ assert matches([line.weight.item(), line.bias.item()], [-0.5, -3])
 #
 # The loop repeats the step, and adds three things.
 #
-# - **AdamW** is an optimiser that sizes each weight's move by that weight's recent gradients.
-# - A **schedule** lowers the rate in a straight line to 0, so that training settles. Call its
-#   `step()` after each epoch.
+# - **AdamW** is an optimiser that moves each weight by a running mean of its gradients
+#   (**momentum**), scaled by their recent size. The W is for weight decay.
+# - A **learning-rate schedule** lowers the rate in a straight line to 0, so that training settles,
+#   or **converges**. Call its `step()` after each epoch.
 # - **Validation** measures the plain cross-entropy on essays that we do not train on, after each
 #   epoch. Dropout must be off for that, and `with torch.no_grad():` saves the memory that a
 #   gradient would need.
@@ -433,7 +449,8 @@ assert matches([line.weight.item(), line.bias.item()], [-0.5, -3])
 # We run every epoch, and at the end go back to the epoch with the lowest validation loss, which is
 # called **early stopping**. For the losses 1.0, 0.8, 0.9 and 1.1, that is the second.
 # `network.state_dict()` is a dictionary of the weights, and `network.load_state_dict(saved)` puts
-# them back. Save a `deepcopy` of it, since the dictionary itself goes on changing with the network.
+# them back. A saved one is a **checkpoint**. Save a `deepcopy` of it, since the dictionary itself
+# goes on changing with the network.
 #
 # ### Exercise 4: the loop (harder, 17 minutes)
 #
@@ -560,19 +577,100 @@ assert matches(plain.classifier.bias[1], np.log(np.expm1(0.3)))
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Everything is in place. We train on two essays from each of three classes, and validate on three
-# of each. The two losses are the course's answers to lesson 03. To train with your own, paste them
-# here in place of the first line.
+# ## 5. First, a task that it can win
 #
-# **Predict before you run:** which epoch will be kept? Guessing among three classes costs 1.10.
+# Everything is in place. As in lesson 03, we start with metric learning on 300 essays from other
+# prompts. Your network takes any layers, so we give it dropout and one linear layer. Each essay
+# arrives as a single "token": its mean state in MiniLM's fourth layer.
+#
+# We train on 240 of the source's essays, and validate on the other 60. Each step takes a
+# **mini-batch** of 24, so what the loop calls an epoch is here one update. The two losses are the
+# course's answers to lesson 03. To train with your own, paste them in place of the first line.
+#
+# **Predict before you run:** there is hardly any weight decay this time. What will the validation
+# loss do? Guessing among three classes costs 1.10.
 
 # %%
 class_loss, contrastive_loss = solution("class_loss"), solution("contrastive_loss")
+MyNetwork, my_fit, my_pair_step = yours(SiameseNetwork), yours(fit_network), yours(pair_step)
+my_step = partial(my_pair_step, class_loss=class_loss, pair_loss=contrastive_loss)
+WHOSE = whose(MyNetwork, my_fit, my_pair_step).capitalize()
 
-MyNetwork, my_fit = yours(SiameseNetwork), yours(fit_network)
-my_step = partial(yours(pair_step), class_loss=class_loss, pair_loss=contrastive_loss)
+source = lesson_source(essays, 27 if QUICK else 300).sample(frac=1, random_state=0)
+of_source, of_class = map(torch.from_numpy, middle_states(source, essays))
+centre, spread = of_source.mean(dim=0), of_source.std(dim=0)
+of_source, of_class = (((x - centre) / spread)[:, None] for x in [of_source, of_class])
+tiers, n_train = torch.tensor(source["score"].tolist()).long(), int(0.8 * len(source))
 
 
+def batch_step(network, optimizer, essays, labels):
+    batch = torch.randperm(len(labels))[:24]
+    return my_step(network, optimizer, [essays[at] for at in batch], labels[batch])
+
+
+torch.manual_seed(1)
+metric = MyNetwork([nn.Dropout(0.5), nn.Linear(384, 8)], 8, 3)
+untrained = metric.eval()(list(of_class))[0].detach()
+parts = [(list(of_source[part]), tiers[part]) for part in [slice(n_train), slice(n_train, None)]]
+on_source = np.array(my_fit(metric, batch_step, *parts, 5 if QUICK else 200, 5e-3))
+
+
+# %%
+def show_curves(history, title, axes):
+    epochs = np.arange(1, len(history) + 1)
+    axes[0].plot(epochs, history[:, 0])
+    axes[1].plot(epochs, history[:, 1], color="C1")
+    axes[1].axhline(np.log(3), color="0.5", linestyle=":", label="guessing")
+    for ax, name, losses in zip(axes, ["training", "validation"], history.T, strict=True):
+        ax.set(title=f"{title}: {name}", xlabel="epoch", ylabel="loss")
+        ax.set_ylim(0, 1.15 * max(losses.max(), 1.3))
+        ax.locator_params(axis="x", integer=True)
+
+
+def show_kept(history, ax):
+    ax.axvline(history[:, 1].argmin() + 1, color="black", linewidth=0.8, label="kept")
+    ax.legend(loc="lower center", ncols=2)
+
+
+learnt = metric(list(of_class))[0].detach()
+_, axes = plt.subplots(1, 3, figsize=(10, 3))
+show_curves(on_source, f"{WHOSE} run", axes[:2])
+show_kept(on_source, axes[1])
+axes[1].set_ylim(on_source[:, 1].min() - 0.07, max(on_source[:, 1].max(), np.log(3)) + 0.02)
+plots.embedding_map(learnt, essays["label"], "Our own class, unseen", axes[2])
+axes[2].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0.5))
+plt.show()
+
+# %%
+spaces = {
+    "MiniLM's states": of_class[:, 0],
+    "network, untrained": untrained,
+    "network, trained": learnt,
+}
+one_shot = prototype_draws(spaces, essays["label"], shots=1, draws=60)
+ax = plots.draws(one_shot, "The nearest prototype, from one marked essay a class", "accuracy")
+ax.axvline(1 / 3, color="0.4", linestyle=":")
+ax.set(xlabel="balanced accuracy (the dotted line is chance)", ylabel="embedding")
+plt.show()
+
+of = dict(list(one_shot.groupby("scorer")))
+gain = gain_interval(of["network, trained"], of["MiniLM's states"], "accuracy")
+gain.round(3).to_frame("trained network against MiniLM's states").T
+
+# %% [markdown]
+# These are the **learning curves** of a network that overfits. The training loss goes on falling,
+# while the validation loss reaches its lowest point early, and ends higher. **Early stopping went
+# back to that point**, and the embedding that it kept sorts a class that it has never seen.
+#
+# ## 6. The paper's setting
+#
+# Now the same code fine-tunes DistilBERT's last two layers, on two essays from each of three
+# classes. We validate on three of each.
+#
+# **Predict before you run:** will the validation loss get as low as it did with a source?
+
+
+# %%
 def prepared(table):
     return [read(text) for text in table["text"]], torch.tensor(table["label"].tolist())
 
@@ -597,39 +695,28 @@ def split(draw):
 # %%
 train, validation, test = split(0)
 network, history = train_new(prepared(train), prepared(validation))
-predicted = {0: classify(network, test)}
+predicted = classify(network, test)
 network = None  # frees its 100 MB
 
 
 # %%
-def show_curves(history, title, axes):
-    epochs = np.arange(1, len(history) + 1)
-    axes[0].plot(epochs, history[:, 0], marker=".")
-    axes[1].plot(epochs, history[:, 1], marker=".", color="C1")
-    axes[1].axhline(np.log(3), color="0.5", linestyle=":", label="guessing")
-    for ax, name, losses in zip(axes, ["training", "validation"], history.T, strict=True):
-        ax.set(title=f"{title}: {name}", xlabel="epoch", ylabel="loss")
-        ax.set_ylim(0, 1.15 * max(losses.max(), 1.3))
-        ax.locator_params(axis="x", integer=True)
-
-
 _, axes = plt.subplots(1, 3, figsize=(10, 3))
-show_curves(history, "Your run", axes[:2])
-axes[1].axvline(history[:, 1].argmin() + 1, color="black", linewidth=0.8, label="kept")
-axes[1].legend(loc="lower left")
-accuracy = metrics.accuracy(test["label"], predicted[0])
-plots.confusion(test["label"], predicted[0], f"Test essays: accuracy {accuracy:.2f}", axes[2])
+show_curves(history, f"{WHOSE} run", axes[:2])
+show_kept(history, axes[1])
+accuracy = metrics.accuracy(test["label"], predicted)
+plots.confusion(test["label"], predicted, f"Test essays: accuracy {accuracy:.2f}", axes[2])
 plt.show()
 
 # %% [markdown]
 # This is what a **healthy** few-shot run looks like. The training loss falls far, with a jitter
 # from dropout. The validation loss ends only a little under guessing, because most of what six
-# essays teach is about those six.
+# essays teach is about those six. Ten updates are too few for it to climb again, so early stopping
+# has little to do. This is one draw: lesson 03's recorded draws show how widely they vary.
 #
-# ## 5. Four broken runs
+# ## 7. Four broken runs
 #
 # A faulty training loop seldom raises an error. It just gives a poor network, or one that seems too
-# good. Below, your own loop runs four more times, each with one of these faults put in:
+# good. Below, the same loop runs four more times, each with one of these faults put in:
 #
 # - the learning rate is far too high;
 # - the weights never change;
@@ -660,47 +747,6 @@ live(
 # %% [markdown]
 # Two of the four have a training curve that looks perfectly healthy. **Always plot both.**
 #
-# ## 6. Beside the course's network
-#
-# One run proves little, so we repeat yours on further draws. `SiameseScorer` gets the same training
-# essays, loss and settings. It differs in one thing: it keeps the last epoch, and so needs no
-# marked validation essays.
-#
-# **Predict before you run:** will the two differ more than one draw differs from the next?
-
-# %%
-DRAWS = range(2 if QUICK else 3)
-for draw in DRAWS[1:]:
-    train, validation, test = split(draw)
-    predicted[draw] = classify(train_new(prepared(train), prepared(validation), seed=draw)[0], test)
-
-# %%
-warnings.simplefilter("ignore", CutShortWarning)
-rows = []
-for draw in DRAWS:
-    train, _, test = split(draw)
-    others = {
-        "chance": fsaes.ChanceScorer(draw),
-        "length alone": fsaes.LengthScorer(),
-        "SiameseScorer": fsaes.SiameseScorer(
-            "contrastive", epochs=EPOCHS, learning_rate=RATE, max_tokens=TOKENS, random_state=draw
-        ),
-    }
-    scores = {
-        n: s.fit(train["text"], train["label"]).predict(test["text"]) for n, s in others.items()
-    }
-    for name, classes in (scores | {"your network": predicted[draw]}).items():
-        rows.append({"draw": draw, "scorer": name, "qwk": metrics.qwk(test["label"], classes)})
-draws = pd.DataFrame(rows)
-plots.draws(draws, f"Three classes, from two essays of each: {len(DRAWS)} draws")
-plt.show()
-
-# %% [markdown]
-# **Your network is the course's network**, up to the luck of a draw. Both are ahead of chance on
-# average, though an unlucky six essays can teach them nothing. They vary far more from draw to draw
-# than they differ from each other. So three draws cannot set them apart from length alone, nor say
-# whether early stopping was worth its nine marks.
-#
 # ### Written question (5 minutes)
 #
 # In a run on six essays, both the training and the validation loss fall to almost 0. Would you
@@ -718,7 +764,8 @@ plt.show()
 #
 # - Freezing is two switches: no gradient, and no dropout. A frozen part need run only once.
 # - A Siamese network is an ordinary module. Only its loss looks at pairs.
-# - Validate with dropout off, and keep a *copy* of the best weights.
+# - Validate with dropout off, and keep a *copy* of the best weights. Overfitting is a validation
+#   loss that rises while the training loss falls.
 # - Faults in training are silent. Read the validation curve beside the training curve.
 #
 # ## Check your understanding
@@ -732,12 +779,12 @@ plt.show()
 # <details><summary>2. Is your network a two-shot method?</summary>
 #
 # Not quite. It chose its epoch with nine more marked essays, so it used fifteen marks where
-# `SiameseScorer` used six. A report must count them.
+# `SiameseScorer`, which keeps its last epoch, uses six. A report must count them.
 # </details>
 #
 # <details><summary>3. Why not keep the epoch with the lowest training loss?</summary>
 #
-# That is nearly always one of the last, when the network has memorised most. It says nothing about
+# That is nearly always one of the last, when the network has overfitted most. It says nothing about
 # new essays. Run A had a fine training loss, and was worse than guessing.
 # </details>
 #
@@ -745,7 +792,7 @@ plt.show()
 #
 # Were the nine validation marks well spent? Train on all fifteen essays instead, and keep the last
 # epoch. Then try a mean over the tokens in place of the first token, or `freeze(encoder, 1)`.
-# Compare each on the same five draws, with lesson 02's paired gain.
+# Compare each on the same five draws, with lesson 02's confidence interval.
 #
 # ## Further reading
 #
@@ -780,7 +827,6 @@ def without_dropout(network):
     return network
 
 
-del others
 backbone = get_backbone(DISTILBERT, "cpu")
 ours = without_dropout(MyNetwork(trained, 768, 3))
 tiny.fixed(ours.classifier).weight.data /= 20
@@ -801,10 +847,9 @@ same = {
     "frozen states": (read(train["text"].iloc[0]), backbone.read(tuple(ids[0]))),
     "the loss after each of three updates": (our_losses, their_history["loss"]),
 }
-kappas = draws.pivot(index="draw", columns="scorer", values="qwk")
-two = ["your network", "SiameseScorer"]
 results = {
     "share trained": share,
+    "gain in one-shot accuracy": gain["gain"],
     "first loss": history[0, 0],
     "last loss": history[-1, 0],
     "lowest validation loss": history[:, 1].min(),
@@ -815,10 +860,12 @@ claims = {
     "validation ends a little under guessing": 0 < np.log(3) - history[-1, 1] < 0.3,
     "A trains, and is worse than guessing": broken["A"][-1, 0] < broken["A"][0, 0] / 1.5
     and broken["A"][-1, 1] > np.log(3),
-    "both beat chance": kappas.mean()[two].min() > kappas["chance"].mean() + 0.05,
-    "they differ less than the draws": np.ptp(kappas[two].mean())
-    < np.ptp(kappas[two], axis=0).min(),
-    "a draw can teach nothing": kappas[two].min(axis=None) < 0.1,
+    "the metric gains 0.07": gain["gain"] > 0.07 and gain["low"] > 0,
+    "early stopping acts": on_source[:, 1].argmin() < 100
+    and on_source[-1, 1] > 1.03 * on_source[:, 1].min(),
+    "while the training loss falls": on_source[-20:, 0].mean()
+    < on_source[on_source[:, 1].argmin() :][:20, 0].mean(),
+    "and has little to do on six essays": history[-1, 1] < 1.03 * history[:, 1].min(),
     "B is flat": np.ptp(broken["B"][:, 1]) == 0 < np.ptp(broken["B"][:, 0]),
     "C is too good": broken["C"][-1, 1] < 0.75 * history[:, 1].min(),
     "D leaps": (broken["D"].max(axis=0) > 2 * history[0]).all(),

@@ -2,14 +2,16 @@
 # # 04 · Can we make more essays from a few?
 #
 # Swap some of an essay's words for synonyms, and you have a second essay that deserves the same
-# mark, at no cost to the teacher. Kadaba and John swap the words that the network depends on most.
-# Training on such copies is called **augmentation**. This lesson finds those words, makes the
-# copies, and asks what they are worth.
+# mark, at no cost to the teacher. Training on such copies is **data augmentation**, and Kadaba and
+# John call their kind *semantic substitution*. They swap the words that the network depends on
+# most. This lesson finds those words and makes their copies. It also makes copies that are *worse*
+# on purpose, and asks which kind teaches more.
 #
 # **You will be able to** compute gradient saliency, sample in proportion to it, make copies that
-# keep their meaning, and test an augmentation against a control.
+# keep or spoil an essay, rank a class with no marks at all, and test an augmentation against a
+# control.
 #
-# **Builds on:** [lesson 03](03_siamese_losses.ipynb). **Time:** 75 minutes to work through, under 3
+# **Builds on:** [lesson 03](03_siamese_losses.ipynb). **Time:** 80 minutes to work through, under 3
 # to run.
 # **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
 #
@@ -19,10 +21,12 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True trains too little to learn, to check that everything runs
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import re
 import warnings
+from itertools import pairwise
 from math import ceil
 
 import ipywidgets as widgets
@@ -34,11 +38,23 @@ import torch
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import agrees, check, lesson_data, live, matches, recorded, tiny, toys, yours
+from fsaes.course import (
+    agrees,
+    check,
+    lesson_data,
+    live,
+    matches,
+    middle_states,
+    recorded,
+    tiny,
+    toys,
+    whose,
+    yours,
+)
 from fsaes.data import balanced_split, percentile_classes
-from fsaes.evaluation.protocols import paired_gain
+from fsaes.evaluation.protocols import gain_interval
 from fsaes.models import CutShortWarning
-from fsaes.models.features import WORD
+from fsaes.models.features import WORD, word_counts
 from fsaes.models.hub import DISTILBERT
 from fsaes.models.siamese.augment import apply_swaps
 from fsaes.models.siamese.backbone import get_backbone
@@ -53,8 +69,9 @@ plots.use_style()
 #
 # Training asks how the loss would change if a *weight* moved a little. Ask the same of the *input*:
 # how would the winning logit $z$ change if the vector $e_t$ of token $t$ moved a little? The answer
-# is a gradient. Here $e_t$ is the vector that enters the first layer. The gradient's length is the
-# token's **saliency**:
+# is a gradient. Here $e_t$ is the vector that enters the first layer. The gradient's length, or
+# **norm**, is the token's **saliency**. This is the simplest of the **attribution** methods, which
+# try to say what an output depends on:
 #
 # $$s_t = \left\lVert \frac{\partial z}{\partial e_t} \right\rVert$$
 #
@@ -123,14 +140,14 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# DistilBERT cuts a rare or misspelt word into pieces, and we want to swap whole words. A word's
-# saliency is the length of all its pieces' gradients together, $\sqrt{\sum_t s_t^2}$. Pieces with
-# saliencies 3 and 4 make a word with 5.
+# DistilBERT cuts a rare or misspelt word into subword tokens, and we want to swap whole words. A
+# word's saliency is the norm of all its tokens' gradients together, $\sqrt{\sum_t s_t^2}$. Tokens
+# with saliencies 3 and 4 make a word with 5.
 #
-# ### Exercise 2: merge the pieces (easy, 5 minutes)
+# ### Exercise 2: merge the subwords (easy, 5 minutes)
 #
 # Both arguments are NumPy arrays. `word_of_piece = [0, 1, 1, 2]` says that the second word has two
-# pieces.
+# subword tokens.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
@@ -177,7 +194,7 @@ assert agrees(
 
 # %% [markdown]
 # Now your two functions go back through all six layers of the real network. The **backbone** is its
-# frozen part. A **scout** is a scorer that we train briefly, only to ask it for saliencies. As in
+# frozen part. Saliency needs a trained classifier, so we first train one briefly. As in
 # lesson 03, **we read 128 tokens for at most 15 epochs**, where the paper has 512 and 40.
 
 # %%
@@ -187,18 +204,18 @@ warnings.simplefilter("ignore", CutShortWarning)
 backbone = get_backbone(DISTILBERT, "cpu")
 
 
-def train_scout(texts, marks, max_tokens=TOKENS):
+def train_briefly(texts, marks, max_tokens=TOKENS):
     return fsaes.SiameseScorer(epochs=5, max_tokens=max_tokens, device="cpu").fit(texts, marks)
 
 
-def salient_words(scout, text):
+def salient_words(classifier, text):
     """Return a table with each word's `start` and `end` in the text, and its `saliency`."""
 
     def logits(vectors):
-        embedding = scout.network_([backbone.frozen_states(vectors)])
-        return scout.network_.classifier(embedding)[0]
+        embedding = classifier.network_([backbone.frozen_states(vectors)])
+        return classifier.network_.classifier(embedding)[0]
 
-    ids, words = read_words(backbone, text, scout.max_tokens)
+    ids, words = read_words(backbone, text, classifier.max_tokens)
     of_token = np.array(my_token_saliency(logits, backbone.word_vectors(ids)).tolist())
     pieces = np.concatenate(words["pieces"].tolist())  # the positions of each word's tokens
     word_of_piece = np.repeat(np.arange(len(words)), words["pieces"].map(len))
@@ -206,7 +223,7 @@ def salient_words(scout, text):
 
 
 # %% [markdown]
-# One scout learns from two weak and two strong arguments, and another from stories. We shade a
+# One classifier learns from two weak and two strong arguments, and another from stories. We shade a
 # fifth essay of each kind. These essays are from the model-written practice set, so that we may
 # print them.
 #
@@ -220,7 +237,7 @@ for ax, (kind, (prompt, position)) in zip(axes, SHOWN.items(), strict=True):
     table = fsaes.data.load("practice", prompt=prompt)
     ends = table[table["score"].isin([1, 5])].groupby("score").head(2)
     text = table["text"][position]
-    words = salient_words(train_scout(ends["text"], ends["score"], 128), text)
+    words = salient_words(train_briefly(ends["text"], ends["score"], 128), text)
     examples[kind] = text[: words["end"].max()], words
     words["shade"] = words["saliency"] / words["saliency"].max()
     plots.shaded_text(*examples[kind], f"{kind}: darker words are more salient", ax)
@@ -233,10 +250,11 @@ plt.show()
 #
 # ## 2. Which synonyms are safe?
 #
-# **WordNet** is a dictionary that groups words by sense. `wordnet_swaps` tags each word's part of
-# speech, looks up common synonyms, and inflects them to match. That is not enough, because a word
-# has many senses. So DistilBERT gets a veto: the synonym's vector must resemble the word's, and the
-# synonym must be a likely guess when the word is hidden.
+# **WordNet** is a dictionary that groups words by sense. `wordnet_swaps` tags each word's **part of
+# speech**, finds its dictionary form, or **lemma**, looks up common synonyms, and inflects them to
+# match. That is not enough, because a word has many senses. So DistilBERT gets a veto: the
+# synonym's vector must resemble the word's, and the synonym must be a likely guess when the word is
+# hidden.
 
 # %%
 sentence = "The children began a hard project, and each person had a chance to help."
@@ -304,6 +322,7 @@ check(
             np.array([0.0, 3, 0, 2]),
             [0.01, 0.01],
         ),
+        "Two words can have the same saliency.": (np.ones(4), [0.6, 0.9, 0.1]),
         "Every word that is drawn leaves the ruler.": (
             abs(toys.numbers(6)),
             [0.5, 0.9, 0.45, 0.3, 0.6],
@@ -316,8 +335,367 @@ assert agrees(draw_words, lambda f, rng: f(rng.random(8), rng.random(4).tolist()
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# A **swap** is a tuple (start, end, synonym): it replaces `text[start:end]`. Three things can go
-# wrong when you apply several.
+# Your sampling now makes copies. On the left, only the shaded words have a safe synonym, and a
+# darker one is likelier to be drawn. On the right, half of them are swapped. Read both. Would you
+# give them the same mark? Then use the controls to look for a swap that you would not accept.
+
+# %%
+my_draw_words = yours(draw_words)
+
+
+def swappable(text, words):
+    """Return the words that have a safe synonym, each with a list of its `swaps`."""
+    safe = safe_swaps(text, words["end"].max())
+    swaps = [[swap for swap in safe if swap.start == start] for start in words["start"]]
+    return words.assign(swaps=swaps)[[bool(own) for own in swaps]]
+
+
+def make_copy(text, words, share, rng):
+    options = swappable(text, words)
+    drawn = my_draw_words(
+        options["saliency"].to_numpy(copy=True), rng.random(ceil(share * len(options)))
+    )
+    chosen = [options["swaps"].iloc[int(at)] for at in drawn]
+    return apply_swaps(text, [swaps[rng.integers(len(swaps))] for swaps in chosen])
+
+
+# %%
+def show_copy(essay="An argument", share=0.5, swap_by="saliency", seed=0):
+    text, words = examples[essay]
+    words = words if swap_by == "saliency" else words.assign(saliency=1.0)
+    options, copy = (
+        swappable(text, words),
+        make_copy(text, words, share, np.random.default_rng(seed)),
+    )
+    figure, (left, right) = plt.subplots(1, 2, figsize=(10.5, 3.2))
+    chance = options["saliency"] / options["saliency"].sum()
+    title = f"The original: first-draw chances of {chance.min():.0%} to {chance.max():.0%}"
+    plots.shaded_text(
+        text, options.assign(shade=(0.5 * len(options) * chance).clip(upper=1)), title, left
+    )
+    changed = np.array(WORD.findall(text)) != WORD.findall(copy)
+    spans = pd.DataFrame([word.span() for word in WORD.finditer(copy)], columns=["start", "end"])
+    title = f"Its copy: {changed.sum()} of {len(changed)} words differ"
+    plots.shaded_text(copy, spans.assign(shade=0.7 * changed), title, right)
+    return figure
+
+
+show_copy()
+plt.show()
+
+# %%
+live(
+    show_copy,
+    essay=widgets.Dropdown(options=list(examples)),
+    share=widgets.FloatSlider(0.5, min=0.25, max=1, step=0.25),
+    swap_by=widgets.Dropdown(options=["saliency", "uniform"]),
+    seed=widgets.IntSlider(0, 0, 20),
+)
+
+# %% [markdown]
+# A copy that keeps its mark is **label-preserving**. It is also very close to its original.
+#
+# ## 4. Copies that are worse on purpose
+#
+# Now turn the idea round. Break an essay's grammar, and you do not know the copy's mark. But you do
+# know that it is *lower*. A training signal that is made from the data itself, with no labels, is
+# called **self-supervised**, and the damage is a **corruption** or *perturbation*.
+#
+# We spoil a text in two ways that learners' writing shows: words in the wrong order, and words that
+# are missing. In *she has two old cats*, swapping at position 2 gives *she has old two cats*.
+# Dropping position 1 then gives *she old two cats*.
+#
+# ### Exercise 4: spoil a copy (easy, 7 minutes)
+#
+# For each position in `swaps`, in the order given, exchange that word with the next. None is the
+# last position. Then leave out the words that now stand at the positions in `drops`.
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Work on a copy of the list. Build the result without the dropped positions, in one pass: deleting
+# them one at a time would shift the later ones.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `a[i], a[j] = a[j], a[i]` exchanges two entries, and `enumerate` gives each word with its
+# position.
+# </details>
+
+
+# %% nbgrader={"grade_id": "spoil_words", "solution": true}
+def spoil_words(words, swaps, drops):
+    """Return a new list of words. swaps and drops are lists of positions."""
+    ### BEGIN SOLUTION
+    copy = list(words)
+    for at in swaps:
+        copy[at], copy[at + 1] = copy[at + 1], copy[at]
+    return [word for at, word in enumerate(copy) if at not in drops]
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "spoil_words_test", "points": 2}
+check(
+    spoil_words,
+    *(["she", "has", "two", "old", "cats"], [2], [1]),
+    expect=["she", "old", "two", "cats"],
+    mistakes={
+        "Swap first, and then drop.": ["she", "two", "cats", "old"],
+        "Exchange a word with the next one, not the one before.": ["she", "has", "old", "cats"],
+    },
+    also={
+        "Drop by position, since a word can come twice.": (
+            ["to", "be", "or", "to", "be"],
+            [1],
+            [0, 4],
+        ),
+        "Swap in the order given. A dropped word must not shift the other positions.": (
+            *(list("abcdefg"), [3, 2], [1, 2, 5]),
+        ),
+    },
+)
+### BEGIN HIDDEN TESTS
+assert agrees(
+    spoil_words, lambda f, rng: f(list("abcabcxyz"), *rng.permutation(8).reshape(4, 2)[:2].tolist())
+)
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Let $f$ be lesson 03's frozen embedding, MiniLM's mean state in layer 4. An essay and its copy
+# have the same topic, so subtracting cancels that, and leaves what the damage did. The mean of
+# those differences is a **direction** in the embedding space, from broken English to sound English.
+# An essay's **projection** onto it is its score:
+#
+# $$w = \underset{\text{essays}}{\text{mean}}\ \big(f(\text{essay}) - f(\text{its copy})\big) \qquad
+# \text{score}(x) = \frac{f(x) \cdot w}{\lVert w \rVert}$$
+#
+# By hand: two essays differ from their copies by (2, 4) and (4, 4). So $w$ is (3, 4), whose norm is
+# 5. An essay at (5, 5) scores 35 / 5 = 7.
+#
+# ### Exercise 5: score along the direction (easy, 6 minutes)
+#
+# <details><summary>Hint 1: the idea</summary>
+#
+# Subtract row by row, and average the rows. Then one matrix product scores every essay.
+# </details>
+# <details><summary>Hint 2: some code</summary>
+#
+# `.mean(axis=0)` averages the rows, and `np.linalg.norm(w)` is the norm.
+# </details>
+
+
+# %% nbgrader={"grade_id": "along_direction", "solution": true}
+def along_direction(originals, copies, embeddings):
+    """Return a score for each row of embeddings. Row i of copies is the copy of original i."""
+    ### BEGIN SOLUTION
+    direction = (originals - copies).mean(axis=0)
+    return embeddings @ direction / np.linalg.norm(direction)
+    ### END SOLUTION
+
+
+# %% nbgrader={"grade_id": "along_direction_test", "points": 2}
+check(
+    along_direction,
+    *(np.array([[3.0, 5], [4, 6]]), np.array([[1.0, 1], [0, 2]]), np.array([[5.0, 5], [0, 5]])),
+    expect=[7, 4],
+    mistakes={
+        "Better is higher: subtract the copy from the essay.": [-7, -4],
+        "Divide by the direction's norm.": [35, 20],
+    },
+    also={"There can be any number of essays.": (*toys.numbers(2, 3, 4), toys.numbers(5, 4))},
+)
+### BEGIN HIDDEN TESTS
+assert agrees(along_direction, lambda f, rng: f(*rng.normal(size=(3, 4, 5))))
+### END HIDDEN TESTS
+
+# %% [markdown]
+# Each draw takes three real essays, and makes one copy of each in three ways. The words to swap or
+# drop are drawn at random, or by your saliency. Both kinds also lose their full stops, their commas
+# and endings such as *-ed*. As a control, the third kind is part 3's synonym copy. The saliencies
+# come from a classifier that has seen three marks. The random spoiling uses none.
+#
+# **Predict before you run:** which direction will follow the marks? Will saliency choose better
+# words to spoil than chance does?
+
+# %%
+essays = lesson_data(CORPUS)
+essays["label"] = percentile_classes(essays["score"], 3)
+train, _, test = balanced_split(essays, 1, by="label", max_held_out=6 if QUICK else 30)
+classifier, my_spoil = train_briefly(train["text"], train["label"]), yours(spoil_words)
+pool = {text: salient_words(classifier, text) for text in essays["text"].tail(3 if QUICK else 12)}
+
+
+def spoiled(text, words, weights, rng):
+    """Cut endings and punctuation. Then swap or drop a sixth of the words, drawn by weight."""
+    parts = [text[a:b].strip() for a, b in pairwise([*words["start"], words["end"].max()])]
+    parts = [re.sub(r"(?<=\w{3})(s|ed|ing|ly)\b|[.,]$", "", part) for part in parts]
+    drawn = [int(at) for at in my_draw_words(weights[:-1], rng.random(len(words) // 6))]
+    return " ".join(my_spoil(parts, drawn[len(drawn) // 3 :], drawn[: len(drawn) // 3]))
+
+
+rows = []
+for draw in range(2 if QUICK else 20):
+    rng = np.random.default_rng(draw)
+    for text in rng.choice(list(pool), 3, replace=False).tolist():
+        words = pool[text]
+        opening = text[: words["end"].max()]
+        copies = {
+            "spoiled at random": spoiled(text, words, np.ones(len(words)), rng),
+            "spoiled by saliency": spoiled(text, words, words["saliency"].to_numpy(), rng),
+            "control: synonyms": make_copy(opening, words, 0.5, rng),
+        }
+        rows += [(draw, kind, opening, copy) for kind, copy in copies.items()]
+made = pd.DataFrame(rows, columns=["draw", "copies", "original", "text"])
+of_class, of_originals, of_copies = middle_states(essays, made.assign(text=made["original"]), made)
+
+# %%
+my_along, rows, scores = yours(along_direction), [], {}
+for (draw, kind), own in made.groupby(["draw", "copies"], sort=False):
+    scores[draw, kind] = my_along(of_originals[own.index], of_copies[own.index], of_class)
+    r = metrics.correlation(essays["score"], scores[draw, kind])
+    rows.append({"draw": draw, "copies": kind, "r": r})
+directions, by_length = (
+    pd.DataFrame(rows),
+    metrics.correlation(essays["score"], word_counts(essays["text"])),
+)
+
+_, (left, right) = plt.subplots(1, 2, figsize=(10.5, 3.8), width_ratios=[2, 3])
+left.scatter(
+    essays["score"] + 0.03 * toys.numbers(len(essays)), scores[0, "spoiled at random"], alpha=0.6
+)
+left.set(
+    title=f"With {whose(my_spoil, my_along)} code, and no marks",
+    xlabel="human's mark",
+    ylabel="score",
+)
+plots.draws(directions, "Directions from three essays each", "r", by="copies", ax=right)
+right.axvline(by_length, color="0.4", linestyle=":")
+right.set(xlabel="correlation with the marks (dotted: length alone)", ylabel="")
+plt.show()
+
+of = dict(list(directions.groupby("copies")))
+by_saliency = gain_interval(of["spoiled by saliency"], of["spoiled at random"], "r")
+by_saliency.round(3).to_frame("saliency against chance, in r").T
+
+# %% [markdown]
+# **Three spoiled copies put the class in order, with no marks at all**, and far better than length
+# does. Scoring without any example is called **zero-shot**. `FewShotScorer` has such a direction in
+# its prior mean. It measures command of English, which is what these raters marked, and it would
+# say nothing of an essay's ideas.
+#
+# Saliency brings no gain: the direction is about broken grammar, and any words will do for that.
+# Synonym copies give a far weaker direction, since they were made not to be worse.
+#
+# ## 5. The paper's setting: do synonym copies help?
+#
+# Now the paper's own setting: **one** real essay a class, with and without one copy of each, and
+# the contrastive loss. A first classifier learns from the real essays, your code makes the copies,
+# and a new network trains on everything. We copy training essays only: recall the leak in lesson
+# 01. `SiameseScorer(augment=1)` takes the same steps.
+#
+# **Predict before you run:** without copies, what does the contrastive term have to work on?
+
+# %%
+rng = np.random.default_rng(0)
+copies = [make_copy(text, salient_words(classifier, text), 0.5, rng) for text in train["text"]]
+classifier = None  # frees its memory
+settings = {
+    "Without copies": train,
+    "With a copy of each": pd.concat([train, train.assign(text=copies)]),
+}
+
+_, axes = plt.subplots(1, 2, figsize=(8, 3.3))
+histories = []
+for ax, (name, seen) in zip(axes, settings.items(), strict=True):
+    scorer = fsaes.SiameseScorer("contrastive", epochs=EPOCHS, max_tokens=TOKENS, device="cpu")
+    predicted = scorer.fit(seen["text"], seen["label"]).predict(test["text"])
+    title = f"{name}: accuracy {metrics.accuracy(test['label'], predicted):.2f}"
+    plots.confusion(test["label"], predicted, title, ax)
+    histories.append(scorer.history_)
+    print(f"{name}, the pair term starts at {scorer.history_['pair'][0]:.2f}.")
+plt.show()
+scorer = None
+
+# %% [markdown]
+# Without copies the pair term is 0 from the start. No pair shares a class, and the others are more
+# than the margin apart already, so "contrastive" is plain cross-entropy. The first copy switches
+# the pair loss on. So a gain from the first copy may really come from a change of *loss*.
+#
+# One draw cannot settle anything. The recorded draws below, made with
+# `augment=`, sweep the number of copies for
+# all three losses. The triplet loss has no result at 0, since it has no triplet there.
+#
+# **Predict before you run:** will four copies be better than one?
+
+# %%
+runs = recorded("siamese").query("shots == 1")
+sweep = runs.query("classes == 3 and variant == 'plain'")
+networks = sweep[sweep["scorer"].isin(["cross_entropy", "contrastive", "triplet"])]
+
+ax = sns.pointplot(networks, x="augment", y="accuracy", hue="scorer", errorbar="sd", dodge=0.2,
+                   markers=["o", "s", "^"], linewidth=1.5)  # fmt: skip
+for name, style in [("FewShotScorer", "-."), ("length alone", "--"), ("chance", ":")]:
+    mean = sweep.loc[sweep["scorer"] == name, "accuracy"].mean()
+    ax.axhline(mean, color="0.4", linestyle=style, linewidth=1, label=name)
+ax.set(xlabel="copies added to each class", ylabel="accuracy")
+ax.set_title(f"Three classes, one essay each (mean and spread of {sweep['draw'].nunique()} draws)")
+ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+plt.show()
+
+# %% [markdown]
+# Finally, does the *saliency* matter? Taking one part of a method out, to see what it adds, is an
+# **ablation**. Here we draw the same number of words uniformly. Each row of the figure compares two
+# settings on the same draws.
+
+
+# %%
+def contrastive(classes=3, augment=1, variant="plain"):
+    chosen = (runs["classes"] == classes) & (runs["augment"] == augment)
+    return runs[chosen & (runs["variant"] == variant) & (runs["scorer"] == "contrastive")]
+
+
+questions = {
+    "one copy against none": (contrastive(), contrastive(augment=0)),
+    "the same, for five classes": (contrastive(5), contrastive(5, augment=0)),
+    "four copies against one": (contrastive(augment=4), contrastive()),
+    "saliency against uniform": (contrastive(), contrastive(variant="uniform")),
+}
+gains = pd.DataFrame({name: gain_interval(*pair, "accuracy") for name, pair in questions.items()}).T
+
+_, ax = plt.subplots(figsize=(7.5, 2.6))
+ax.errorbar(gains["gain"], gains.index, xerr=gains["high"] - gains["gain"], fmt="o", capsize=4)
+ax.axvline(0, color="black", linewidth=0.8)
+ax.set(title="The contrastive network, on the same draws", ylabel="comparison", ylim=(3.5, -0.5))
+ax.set_xlabel("gain in accuracy, with its 95% interval")
+plt.show()
+
+# %% [markdown]
+# Here **synonym copies do not measurably help**, and drawing by saliency does no better than
+# drawing uniformly. **That is the difference from part 4.** A spoiled copy brings a new fact: this
+# text is worse than that one. A synonym copy says that a few synonyms don't matter, which
+# DistilBERT knew already. What one essay cannot show is how *another pupil* of the same class
+# writes, and no copy of it can either. With so few safe words to choose among, the two ways of
+# drawing also choose many of the same ones.
+#
+# The paper reports gains, from a single draw on another corpus. Keep the spread of our draws in
+# mind for lesson 08, which reads its Table 1.
+#
+# ### Written question (5 minutes)
+#
+# With one essay a class and the contrastive loss, adding saliency-guided copies raises the
+# accuracy. Give two explanations other than the saliency, each with a control that would test it.
+#
+# Double-click the next cell, and answer in a few sentences.
+
+# %% [markdown] nbgrader={"grade_id": "credit_the_copies", "solution": true, "points": 2}
+# One point for each explanation with its control. Any swaps would do: draw the words uniformly. The
+# copies switch the pair loss on: add exact duplicates, or use cross-entropy alone. It is the luck
+# of one draw: repeat both settings on the same several draws.
+
+# %% [markdown]
+# ## 6. Optional: applying the swaps
+#
+# So far `apply_swaps` has done this for you. A swap is a tuple (start, end, synonym): it replaces
+# `text[start:end]`. Three things can go wrong when you apply several.
 #
 # - A synonym of another length shifts everything after it, so later positions no longer hold.
 # - A word that starts with a capital needs a synonym that does too.
@@ -327,10 +705,10 @@ assert agrees(draw_words, lambda f, rng: f(rng.random(8), rng.random(4).tolist()
 # In "Big dogs need a big yard.", the swaps (0, 3, "large") and (16, 19, "enormous") give
 # "Large dogs need an enormous yard."
 #
-# ### Exercise 4: apply the swaps (harder, 15 minutes)
+# ### Exercise 6: apply the swaps (harder, 15 minutes)
 #
 # The swaps come in any order. An article is the word *a*, *an*, *A* or *An*, followed by one space.
-# Change nothing else.
+# Change nothing else. With no swap, the text stays as it is.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
@@ -402,200 +780,25 @@ assert swap_words("so an odd idea", [(6, 9, "strange")]) == "so a strange idea"
 assert swap_words("pizza good", [(6, 10, "excellent")]) == "pizza excellent"
 ### END HIDDEN TESTS
 
-# %% [markdown]
-# Your parts now make copies. On the left, only the shaded words have a safe synonym, and a darker
-# one is likelier to be drawn. On the right, half of them are swapped. Read both. Would you give
-# them the same mark? Then use the controls to look for a swap that you would not accept.
-
 # %%
-my_draw_words, my_swap_words = yours(draw_words), yours(swap_words)
-
-
-def swappable(text, words):
-    """Return the words that have a safe synonym, each with a list of its `swaps`."""
-    safe = safe_swaps(text, words["end"].max())
-    swaps = [[swap for swap in safe if swap.start == start] for start in words["start"]]
-    return words.assign(swaps=swaps)[[bool(own) for own in swaps]]
-
-
-def make_copy(text, words, share, rng):
-    options = swappable(text, words)
-    drawn = my_draw_words(
-        options["saliency"].to_numpy(copy=True), rng.random(ceil(share * len(options)))
-    )
-    chosen = [options["swaps"].iloc[int(at)] for at in drawn]
-    return my_swap_words(text, [swaps[rng.integers(len(swaps))] for swaps in chosen])
-
-
-# %%
-def show_copy(essay="An argument", share=0.5, swap_by="saliency", seed=0):
-    text, words = examples[essay]
-    words = words if swap_by == "saliency" else words.assign(saliency=1.0)
-    options, copy = (
-        swappable(text, words),
-        make_copy(text, words, share, np.random.default_rng(seed)),
-    )
-    figure, (left, right) = plt.subplots(1, 2, figsize=(10.5, 3.2))
-    chance = options["saliency"] / options["saliency"].sum()
-    title = f"The original: first-draw chances of {chance.min():.0%} to {chance.max():.0%}"
-    plots.shaded_text(
-        text, options.assign(shade=(0.5 * len(options) * chance).clip(upper=1)), title, left
-    )
-    changed = np.array(WORD.findall(text)) != WORD.findall(copy)
-    spans = pd.DataFrame([word.span() for word in WORD.finditer(copy)], columns=["start", "end"])
-    title = f"Its copy: {changed.sum()} of {len(changed)} words differ"
-    plots.shaded_text(copy, spans.assign(shade=0.7 * changed), title, right)
-    return figure
-
-
-show_copy()
-plt.show()
-
-# %%
-live(
-    show_copy,
-    essay=widgets.Dropdown(options=list(examples)),
-    share=widgets.FloatSlider(0.5, min=0.25, max=1, step=0.25),
-    swap_by=widgets.Dropdown(options=["saliency", "uniform"]),
-    seed=widgets.IntSlider(0, 0, 20),
-)
-
-# %% [markdown]
-# A copy that is safe is also very close to its original. Keep that in mind for what follows.
-#
-# ## 4. Does it help?
-#
-# Now the paper's own setting: **one** real essay a class, with and without one copy of each, and
-# the contrastive loss. A scout learns from the real essays, your code makes the copies, and a new
-# network trains on everything. We copy training essays only: recall the leak in lesson 01.
-# `SiameseScorer(augment=1)` takes the same steps.
-#
-# **Predict before you run:** without copies, what does the contrastive term have to work on?
-
-# %%
-essays = lesson_data(CORPUS)
-
-
-def with_copies(train):
-    scout, rng = train_scout(train["text"], train["label"]), np.random.default_rng(0)
-    copies = [make_copy(text, salient_words(scout, text), 0.5, rng) for text in train["text"]]
-    return pd.concat([train, train.assign(text=copies)])
-
-
-def one_draw(n_classes):
-    table = essays.assign(label=percentile_classes(essays["score"], n_classes))
-    train, _, test = balanced_split(table, 1, by="label", max_held_out=6 if QUICK else 30)
-    _, axes = plt.subplots(2, 2, figsize=(8.5, 6.4))
-    histories = []
-    settings = {"Without copies": train, "With a copy of each": with_copies(train)}
-    for (top, bottom), (name, seen) in zip(axes.T, settings.items(), strict=True):
-        scorer = fsaes.SiameseScorer("contrastive", epochs=EPOCHS, max_tokens=TOKENS, device="cpu")
-        embeddings = scorer.fit(seen["text"], seen["label"]).transform(test["text"])
-        predicted = scorer.predict(test["text"], embeddings)
-        title = f"{name}: accuracy {metrics.accuracy(test['label'], predicted):.2f}"
-        plots.confusion(test["label"], predicted, title, top)
-        plots.embedding_map(embeddings, test["label"], name, bottom)
-        histories.append(scorer.history_)
-        print(f"{name}, the pair term starts at {scorer.history_['pair'][0]:.2f}.")
-    axes[1, 1].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0.5))
-    plt.show()
-    return histories
-
-
-three = one_draw(3)
-
-# %% [markdown]
-# Without copies the pair term is 0 from the start. No pair shares a class, and the others are more
-# than the margin apart already, so "contrastive" is plain cross-entropy. The first copy switches
-# the pair loss on. So a gain from the first copy may really come from a change of *loss*.
-#
-# Five classes ask for finer distinctions from the same single essay each.
-
-# %%
-five = one_draw(5)
-
-# %% [markdown]
-# One draw of either cannot settle anything. The recorded draws below, made with
-# `augment=`, sweep the number of copies for
-# all three losses. The triplet loss has no result at 0, since it has no triplet there.
-#
-# **Predict before you run:** will four copies be better than one?
-
-# %%
-runs = recorded("siamese").query("shots == 1")
-sweep = runs.query("classes == 3 and variant == 'plain'")
-networks = sweep[sweep["scorer"].isin(["cross_entropy", "contrastive", "triplet"])]
-
-ax = sns.pointplot(networks, x="augment", y="accuracy", hue="scorer", errorbar="sd", dodge=0.2,
-                   markers=["o", "s", "^"], linewidth=1.5)  # fmt: skip
-for name, style in [("FewShotScorer", "-."), ("length alone", "--"), ("chance", ":")]:
-    mean = sweep.loc[sweep["scorer"] == name, "accuracy"].mean()
-    ax.axhline(mean, color="0.4", linestyle=style, linewidth=1, label=name)
-ax.set(xlabel="copies added to each class", ylabel="accuracy")
-ax.set_title(f"Three classes, one essay each (mean and spread of {sweep['draw'].nunique()} draws)")
-ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-plt.show()
-
-# %% [markdown]
-# Finally, does the *saliency* matter? The control is to draw the same number of words uniformly.
-# Each row of the figure compares two settings on the same draws.
-
-
-# %%
-def contrastive(classes=3, augment=1, variant="plain"):
-    chosen = (runs["classes"] == classes) & (runs["augment"] == augment)
-    return runs[chosen & (runs["variant"] == variant) & (runs["scorer"] == "contrastive")]
-
-
-questions = {
-    "one copy against none": (contrastive(), contrastive(augment=0)),
-    "the same, for five classes": (contrastive(5), contrastive(5, augment=0)),
-    "four copies against one": (contrastive(augment=4), contrastive()),
-    "saliency against uniform": (contrastive(), contrastive(variant="uniform")),
-}
-gains = pd.DataFrame({name: paired_gain(*pair, "accuracy") for name, pair in questions.items()}).T
-
-_, ax = plt.subplots(figsize=(7.5, 2.6))
-ax.errorbar(gains["gain"], gains.index, xerr=2 * gains["standard error"], fmt="o", capsize=4)
-ax.axvline(0, color="black", linewidth=0.8)
-ax.set(title="The contrastive network, on the same draws", ylabel="comparison", ylim=(3.5, -0.5))
-ax.set_xlabel("gain in accuracy, with two standard errors")
-plt.show()
-
-# %% [markdown]
-# Here **augmentation does not measurably help**, and drawing by saliency does no better than
-# drawing uniformly. The copy above shows why. It teaches the network that a few synonyms don't
-# matter, which DistilBERT knew already. What one essay cannot show is how *another pupil* of the
-# same class writes, and no copy of it can either. With so few safe words to choose among, the two
-# ways of drawing also choose many of the same ones.
-#
-# The paper reports gains, from a single draw on another corpus. Keep the spread of our draws in
-# mind for lesson 08, which reads its Table 1.
-#
-# ### Written question (5 minutes)
-#
-# With one essay a class and the contrastive loss, adding saliency-guided copies raises the
-# accuracy. Give two explanations other than the saliency, each with a control that would test it.
-#
-# Double-click the next cell, and answer in a few sentences.
-
-# %% [markdown] nbgrader={"grade_id": "credit_the_copies", "solution": true, "points": 2}
-# One point for each explanation with its control. Any swaps would do: draw the words uniformly. The
-# copies switch the pair loss on: add exact duplicates, or use cross-entropy alone. It is the luck
-# of one draw: repeat both settings on the same several draws.
+my_swap_words, (text, words) = yours(swap_words), examples["An argument"]
+every_swap = [swaps[0] for swaps in swappable(text, words)["swaps"]]
+print(my_swap_words(text, every_swap))
 
 # %% [markdown]
 # ## Take-aways
 #
 # - Saliency is the length of a gradient with respect to the input. It shows sensitivity, not
 #   reasons.
+# - A copy helps if it brings new information. A spoiled one is known to be worse, and needs no
+#   mark.
 # - A synonym must fit the sense, the form and the context. Safe swaps are few.
 # - With one essay a class, the first copy also switches the contrastive loss on.
 # - Test a clever choice against a random one before you credit the cleverness.
 #
 # ## Check your understanding
 #
-# <details><summary>1. Why train a scout before computing saliency?</summary>
+# <details><summary>1. Why train a classifier before computing saliency?</summary>
 #
 # An untrained classifier's weights are random, so its logit has nothing to do with the marks.
 # Neither has its gradient.
@@ -603,8 +806,9 @@ plt.show()
 #
 # <details><summary>2. Why not swap many more words, to get more varied copies?</summary>
 #
-# Word choice is part of what is marked. Bad swaps turn a strong essay into a weak one that still
-# carries the strong mark. Variety and a trustworthy label pull against each other.
+# Copies that are altered in order to fool a network, and then trained on, are **adversarial
+# training**. But word choice is part of what is marked. Bad swaps turn a strong essay into a weak
+# one that still carries the strong mark. Variety and a trustworthy label pull against each other.
 # </details>
 #
 # <details><summary>3. The lower layers are frozen. How can a gradient pass through them?</summary>
@@ -638,7 +842,7 @@ plt.show()
 # %% tags=["regression"]
 from fsaes.models.siamese.augment import draw_swaps
 
-scout, real = train_scout(essays["text"][:2], [0, 1]), essays["text"][2]
+classifier, real = train_briefly(essays["text"][:2], [0, 1]), essays["text"][2]
 text, words = examples["An argument"]
 options = swappable(text, words)
 every_swap = [swaps[0] for swaps in options["swaps"]]
@@ -646,28 +850,35 @@ rngs = [np.random.default_rng(seed) for seed in range(30)]
 first_drawn = [options["start"].iloc[my_draw_words(options["saliency"].to_numpy(), [u])[0]]
                for u in (np.random.default_rng(seed).random() for seed in range(30))]  # fmt: skip
 same = {
-    "saliency": (salient_words(scout, real)["saliency"], scout.saliency(real)["saliency"]),
+    "saliency": (
+        salient_words(classifier, real)["saliency"],
+        classifier.saliency(real)["saliency"],
+    ),
     "draws": (first_drawn, [draw_swaps(text, words, 0.01, rng)[0].start for rng in rngs]),
     "swaps": (my_swap_words(text, every_swap) == apply_swaps(text, every_swap), True),
 }
-histories = dict(zip(["3", "3 + 1", "5", "5 + 1"], [*three, *five], strict=True))
+mean_r = directions.groupby("copies")["r"].mean()
 both = pd.concat(words for _, words in examples.values())
 common = both["word"].str.lower().isin(["the", "a", "to", "and", "of", "in", "it", "is"])
 results = {
-    **{f"{name}: last loss": history["loss"].iloc[-1] for name, history in histories.items()},
-    **{f"{name}: first pair term": history["pair"][0] for name, history in histories.items()},
+    **{f"{name}: last loss": history["loss"].iloc[-1] for name, history in enumerate(histories)},
+    **{f"{name}: first pair term": history["pair"][0] for name, history in enumerate(histories)},
+    **mean_r,
     **{f"{kind}: mean shade": words["shade"].mean() for kind, (_, words) in examples.items()},
     "synonyms kept": len(accepted),
 }
 claims = {
     "common words get little": both["shade"][common].mean() < 0.8 * both["shade"][~common].mean(),
+    "spoiled copies correlate at 0.6": mean_r["spoiled at random"] > max(0.6, by_length + 0.3),
+    "saliency brings no gain": by_saliency["low"] < 0,
+    "synonyms are far weaker": mean_r["control: synonyms"] < mean_r["spoiled at random"] - 0.3,
     "fries are vetoed": verdicts.set_index("synonym").loc["fries", "verdict"] == "vetoed",
     "safe swaps are few": all(
         0 < len({swap.start for swap in safe_swaps(text, len(text))}) < 0.15 * len(words)
         for text, words in examples.values()
     ),
     "but enough for the widget": min(len(swappable(*shown)) for shown in examples.values()) >= 4,
-    "the pair term is 0 without copies": three[0]["pair"].max() == 0,
-    "a copy switches it on": three[1]["pair"][0] > 0,
-    "no measurable gain": (gains["gain"] < 2 * gains["standard error"]).all(),
+    "the pair term is 0 without copies": histories[0]["pair"].max() == 0,
+    "a copy switches it on": histories[1]["pair"][0] > 0,
+    "no measurable gain": (gains["low"] < 0).all(),
 }

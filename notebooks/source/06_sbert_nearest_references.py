@@ -3,14 +3,17 @@
 #
 # A short answer is marked for *what it says*. A new marker learns the standard from a sheet of
 # example answers, and gives each new answer the mark of the examples that it is most like. Bexte,
-# Horbach and Zesch make a machine do the same. Everything then depends on what "like" means.
+# Horbach and Zesch make a machine do the same. That is **similarity-based** scoring. The usual way
+# is **instance-based**: a classifier learns from each marked answer, and then needs none of them
+# again. Here everything depends on what "like" means.
 #
-# **You will be able to** score by nearest references in two ways, tune a sentence encoder on pairs
-# of answers, show the references behind any score, and say what tuning does not carry over.
+# **You will be able to** score by nearest neighbours in two ways, fine-tune a sentence encoder on
+# pairs of answers, show the references behind any score, say when it matches BERT, and say what
+# tuning does not carry over.
 #
 # **Builds on:** [lesson 02](02_agreement_and_baselines.ipynb) and the pairs and the training loop
 # of [lesson 03](03_siamese_losses.ipynb) and [lab 03b](03b_train_a_siamese_network.ipynb).
-# **Time:** 75 minutes to work through, under 3 to run.
+# **Time:** 85 minutes to work through, under 3 to run.
 # **Look up:** the [glossary](glossary.md) and the [formulas](formulas.md).
 #
 # *On Binder, shut the last lesson's kernel down first (Kernel ▸ Shut Down All Kernels), or you will
@@ -19,6 +22,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # its short answers come from SAF; or "practice", or "asap-aes" for ASAP-SAS
 QUICK = False  # True tunes too little to learn, to check that everything runs
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import gc
@@ -59,9 +63,13 @@ plots.use_style()
 # %% [markdown]
 # ## 1. Two ways to look up a score
 #
-# **S-BERT** is a transformer that turns a text into one vector, so that texts with a like meaning
-# point the same way. The **cosine** of the angle between two vectors measures that: 1 for the same
-# direction, 0 for unrelated ones. For vectors of length 1, it is just their dot product.
+# **Sentence-BERT** (S-BERT) is a transformer that turns a text into one **sentence embedding**, so
+# that texts with a like meaning point the same way. It is a **bi-encoder**: it reads each text
+# alone, so an embedding can be stored and used again. A **cross-encoder** reads two texts together,
+# which is more exact and must be redone for every pair. Judging likeness of meaning is called
+# *semantic textual similarity* (STS). **Cosine similarity**, the cosine of the angle between two
+# vectors, measures it: 1 for the same direction, 0 for unrelated ones. For vectors of length 1, it
+# is just their dot product.
 #
 # The marked answers are the **references**. We embed them once, and compare each new answer:
 #
@@ -71,8 +79,9 @@ plots.use_style()
 # | B | 0 | 0.1 | |
 # | C | 2 | 0.7 | **0.7** |
 #
-# **MAX** trusts the one nearest reference, and says 0. **AVG** asks which mark's references are
-# nearest on average, and says 2:
+# Letting the $k$ most similar references vote is **k-nearest neighbours** (kNN). The paper's
+# **MAX** is kNN with $k = 1$, and says 0. Its **AVG** asks which mark's references are nearest on
+# average, much like lesson 03's prototypes, and says 2:
 #
 # $$\text{MAX}(x) = y_{\arg\max_i \cos(x, r_i)} \qquad
 # \text{AVG}(x) = \arg\max_s \ \underset{i:\,y_i = s}{\text{mean}}\ \cos(x, r_i)$$
@@ -111,6 +120,7 @@ check(
         "The nearest reference has the highest cosine.": [0, 2, 0],
     },
     also={
+        "Several references can share a score.": (toys.numbers(4, 5), np.array([2, 0, 2, 1, 0])),
         "Scores can be any numbers, and each row is an answer.": (
             *(toys.numbers(5, 4), np.array([7, 1.5, 4, 2.25])),
         ),
@@ -170,9 +180,8 @@ assert agrees(average_score, lambda f, rng: f(rng.random((6, 7)), rng.integers(0
 # %% [markdown]
 # Now real answers, by university students, to a question on computer networks. We group their
 # marks into three classes (weak 0, middle 1, strong 2), and take equally many references of each,
-# as the paper does. From here on, an answer's mark is its class. The **encoder**, the network that
-# embeds a text, is the paper's too: all-MiniLM-L6-v2. It is not yet **tuned**, or trained further
-# on our marks.
+# as the paper does. From here on, an answer's mark is its class. The encoder is the paper's too:
+# all-MiniLM-L6-v2. It is not yet fine-tuned on our marks, or *tuned* for short.
 #
 # **Predict before you run:** will two answers with the same mark be much more alike than two with
 # different marks?
@@ -270,7 +279,8 @@ assert agrees(labelled_pairs, lambda f, rng: sorted(f(rng.integers(0, 3, 5).toli
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# The **cosine loss** then asks each pair's cosine to equal its label:
+# The **cosine similarity loss** is a mean squared error. It asks each pair's cosine to equal its
+# label:
 #
 # $$L = \underset{\text{pairs}}{\text{mean}}\ \big(\cos(x_i, x_j) - \text{label}_{ij}\big)^2$$
 #
@@ -331,10 +341,11 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# When should tuning stop? We hold out a fifth of the references, and keep the epoch at which the
-# cosine best ranks *their* same-mark pairs above their other pairs. That measure is the **average
-# precision**. Sort the pairs from the highest cosine down. At each pair labelled 1, note what share
-# of the pairs so far are labelled 1. Then take the mean of those shares.
+# When should tuning stop? We use early stopping: we hold out a fifth of the references, and keep
+# the epoch at which the cosine best ranks *their* same-mark pairs above their other pairs. That
+# measure is the **average precision**. Sort the pairs from the highest cosine down. At each pair
+# labelled 1, note what share of the pairs so far are labelled 1. Then take the mean of those
+# shares.
 #
 # If the sorted labels are 1, 0, 1, 0, the shares are 1/1 and 2/3, and their mean is 0.833.
 #
@@ -399,9 +410,9 @@ assert agrees(
 # Now your pairs and your loss tune all of the real encoder. The loss needs each answer's embedding
 # only *once*. The usual recipe runs both answers of every pair through the network, so each of 48
 # answers goes through 94 times an epoch. We embed them once, and make one update from all the
-# pairs. `embed` is `encode` with a gradient. The loop is like lab 03b's, with a constant rate. It
-# clips the gradient to a length of 1, so that no update can be wild, and clears it after the step,
-# which frees its memory sooner.
+# pairs. `embed` is `encode` with a gradient. The loop is like lab 03b's, with a constant rate.
+# **Gradient clipping** limits the gradient's norm to 1, so that no update can be wild. We clear the
+# gradient after the step, which frees its memory sooner.
 
 # %%
 my_pairs, my_loss = yours(labelled_pairs), yours(cosine_loss)
@@ -430,7 +441,7 @@ gc.collect()  # frees the earlier one's memory now
 optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4, fused=True)
 torch.manual_seed(0)
 history = pd.DataFrame(columns=["loss", "average_precision"], dtype=float).rename_axis("epoch")
-for epoch in range(1, 3 if QUICK else 16):
+for epoch in range(1, 3 if QUICK else 25):
     model.train()
     loss = my_loss(embed(model, train["text"].tolist()), train_pairs)
     loss.backward()
@@ -464,15 +475,39 @@ axes[0, 1].legend(title="class", loc="center left", bbox_to_anchor=(1, 0.5))
 plt.show()
 
 # %% [markdown]
-# Tuning pulls the references into groups. The test answers follow only in part: same-mark pairs now
-# lead by more than before, but the classes still mix. Always judge an embedding on answers that it
-# was not trained on.
+# The training loss goes on falling after the held-out pairs have stopped improving, so early
+# stopping keeps an earlier epoch. Tuning pulls the references into groups. The test answers follow
+# only in part: same-mark pairs now lead by more than before, but the classes still mix. Always
+# judge an embedding on answers that it was not trained on.
+#
+# Outside this course, you would write the same tuning with the sentence-transformers library's
+# trainer, as the paper did. It needs `pip install datasets accelerate`. It reads both answers of
+# every pair afresh, so one epoch takes minutes, and we do not run it here.
+#
+# ```python
+# from datasets import Dataset
+# from sentence_transformers import SentenceTransformerTrainer, SentenceTransformerTrainingArguments
+# from sentence_transformers.sentence_transformer.losses import CosineSimilarityLoss
+#
+# texts = train["text"].tolist()
+# pairs = [{"a": texts[i], "b": texts[j], "score": float(y)} for i, j, y in train_pairs.tolist()]
+# settings = SentenceTransformerTrainingArguments(
+#     "tuned", num_train_epochs=1, per_device_train_batch_size=16, learning_rate=2e-5
+# )
+# data, loss = Dataset.from_list(pairs), CosineSimilarityLoss(model)
+# SentenceTransformerTrainer(model, settings, train_dataset=data, loss=loss).train()
+# ```
+#
+# **SetFit**, a popular few-shot method, begins with this very tuning. It then trains a logistic
+# regression on the embeddings, where we look up neighbours. So it is instance-based in the end, and
+# cannot show references. [Our results](../docs/results/bexte.md#beside-setfit) compare the two.
 #
 # ## 3. The references behind a score
 #
-# This method can show its reasons, and from here on your MAX and AVG give the scores. The slider
-# puts a student's answer in the box. Edit it or type your own, and click outside the box. Try three
-# things: add "not" to a good answer, switch the strategy, and type "I like bananas".
+# This method is **interpretable**: it can show its reasons, which a pupil could get as feedback.
+# From here on your MAX and AVG give the scores. The slider puts a student's answer in the box. Edit
+# it or type your own, and click outside the box. Try three things: add "not" to a good answer,
+# switch the strategy, and type "I like bananas".
 
 # %%
 STRATEGIES = {"MAX": yours(nearest_score), "AVG": yours(average_score)}
@@ -510,10 +545,11 @@ strategy = widgets.Dropdown(options=["AVG", "MAX"], layout={"width": "12em"})
 live(show_references, strategy=strategy, student=student, answer=box)
 
 # %% [markdown]
-# Bananas get a class like any other answer, and it can be the top one. Look at their cosines: all
-# are near 0, where a real answer's nearest is far higher. But **MAX and AVG only ask which class is
-# nearest, never whether any is near**, so a difference of a few hundredths decides. Tuning cannot
-# mend that, since it saw only honest answers. Lesson 08 adds a separate check for such texts.
+# A text that is unlike all the training data is **out of distribution**. Bananas get a class like
+# any other answer, and nothing stops that being the top one. Look at their cosines: all are near 0,
+# where a real answer's nearest is far higher. But **MAX and AVG only ask which class is nearest,
+# never whether any is near**, so a difference of a few hundredths decides. Tuning cannot mend that,
+# since it saw only honest answers. Lesson 08 adds a separate check for such texts.
 #
 # Beside this method stands the paper's plainest baseline: logistic regression on counts of words,
 # word pairs and word triples. It learns a weight for each from the same references.
@@ -560,6 +596,30 @@ plt.show()
 # class's references are scattered, so their mean says little, while MAX needs only one good match.
 # But **logistic regression does about as well**. These marks hang on key words, which counts catch
 # at once. S-BERT saves no marking here. What it adds is the references behind each score.
+#
+# The paper's headline is about **full data**: some 1,700 marks for each question. There the
+# strongest instance-based scorer is BERT, fine-tuned as a classifier, with five times as many
+# weights as our encoder. Can looking up keep pace with it? Here is their Table 1, beside our runs.
+
+# %%
+full = recorded("bexte").query("setting == 'full' and references == 'all' and scorer != 'untuned'")
+full = full[full["prompt"] == full["tested_on"]]
+full["method"] = full["strategy"].str.upper().fillna(full["scorer"])
+paper = recorded("bexte_paper").query("setting == 'full'")
+runs_of = {
+    "the paper": paper.rename(columns={"paper": "qwk"}),
+    "ours": full.query("method != 'BERT'"),
+    "ours, on questions 5 and 6": full.query("prompt in ['5', '6']"),
+}
+means = {
+    name: own.groupby("method")["qwk"].agg(metrics.fisher_mean) for name, own in runs_of.items()
+}
+table_1 = pd.DataFrame(means).loc[["LR", "BERT", "MAX", "AVG"]]
+table_1.map("{:.2f}".format).replace("nan", "not run").rename_axis("QWK, full data")
+
+# %% [markdown]
+# **S-BERT with AVG keeps up with BERT**, and both are ahead of logistic regression (LR). Our runs
+# bear that out as far as they go: they have one seed, and BERT on only two of the questions.
 #
 # ## 4. How many references, and whose?
 #
@@ -619,19 +679,36 @@ plt.show()
 # help: good English is the same on any prompt, and a right answer is not.
 #
 # Would many more marks change that? These recorded runs tune on about 1,700 marks of an ASAP-SAS
-# question, and then look up in 60 references.
+# question, and then look up in another question's 60 references. This is the paper's
+# **cross-prompt** test, its Table 2. The questions fall into three topics, of which ELA is English
+# language arts.
 
 # %%
-far = recorded("bexte").query("epochs <= 3 and scorer != 'LR'")
-far = far.query("setting == 'limited' or references == 'sixty'")
-far["tuned on"] = np.where(far["prompt"] == far["tested_on"], "this question", "another question")
-far.loc[far["scorer"] == "untuned", "tuned on"] = "nothing"
-carried = far.pivot_table("qwk", "tuned on", "strategy", metrics.fisher_mean).sort_values("avg")
-carried.round(2)
+TOPICS = {"Science": "1 2 10", "Biology": "5 6", "ELA": "3 4 7 8 9"}
+topic_of = {prompt: topic for topic, prompts in TOPICS.items() for prompt in prompts.split()}
+with_avg = recorded("bexte").query("strategy == 'avg'")
+crossed = with_avg.query("epochs == 3 and prompt != tested_on")
+untuned = with_avg.query("scorer == 'untuned' and setting == 'limited'").assign(trained="untuned")
+far = pd.concat([crossed.assign(trained=crossed["prompt"].map(topic_of)), untuned])
+far["tested"] = far["tested_on"].map(topic_of)
+published = recorded("bexte_paper_topics").query("strategy == 'avg'")
+table_2 = {
+    "The paper": published.pivot_table("paper", "trained", "tested"),
+    "Ours": far.pivot_table("qwk", "trained", "tested", metrics.fisher_mean),
+}
+_, axes = plt.subplots(1, 2, figsize=(9, 3.2), sharey=True)
+for ax, (name, table) in zip(axes, table_2.items(), strict=True):
+    sns.heatmap(table, annot=True, fmt=".2f", cmap="Blues", vmin=0, vmax=1, cbar=False, ax=ax)
+    ax.set(title=f"{name}: QWK with AVG", xlabel="tested on", ylabel="")
+axes[0].set_ylabel("tuned on another question of")
+axes[0].tick_params("y", rotation=0)
+plt.show()
 
 # %% [markdown]
-# Now some does come along, mostly for AVG. The paper, with longer training, found almost none.
-# Either way, **most of the gain stays with the question that was tuned on**.
+# In the paper, tuning on another question is mostly no better than not tuning at all. The exception
+# is Biology, whose two questions are alike. With our shorter tuning, another question's marks do
+# help AVG. In both, the result stays far below the full-data figures above: **most of the gain
+# stays with the question that was tuned on**.
 #
 # ### Written question (5 minutes)
 #
@@ -651,6 +728,7 @@ carried.round(2)
 # - MAX takes the nearest reference's mark, and AVG the mark that is nearest on average.
 # - A general encoder measures topic. Tuning on pairs makes it measure what this question rewards.
 # - Embed each answer once, and all its pairs come almost free.
+# - With full data, similarity-based scoring comes close to BERT, and can show its references.
 # - With few marks, try logistic regression first. Tune anew for every question.
 #
 # ## Check your understanding
@@ -688,7 +766,7 @@ carried.round(2)
 #   <https://doi.org/10.18653/v1/D19-1410>
 # - Tunstall, L., Reimers, N., Jo, U. E. S., Bates, L., Korat, D., Wasserblat, M. and Pereg, O.
 #   (2022). *Efficient Few-Shot Learning Without Prompts*. arXiv:2209.11055.
-#   <https://arxiv.org/abs/2209.11055> SetFit, a close relative.
+#   <https://arxiv.org/abs/2209.11055> SetFit.
 # - [`fsaes/models/sbert/scorer.py`](../fsaes/models/sbert/scorer.py): `SBertKNN` made the recorded
 #   runs. Its `save_encoder(folder)` writes a model that sentence-transformers can load.
 #
@@ -702,7 +780,6 @@ def lead(pairs):
     return means["same mark"] - means["different marks"]
 
 
-by_avg = STRATEGIES["AVG"]
 bananas = encode(model, ["I like bananas"]) @ embedded["tuned"][references.index].T
 usual = embedded["tuned"][test.index] @ embedded["tuned"][references.index].T
 del encoders
@@ -732,11 +809,14 @@ results = {
     "logistic regression": one_draw["logistic regression"],
     "second question, untuned": second_mean["untuned, AVG"],
 }
+over_untuned = {name: own.drop("untuned") - own.loc["untuned"] for name, own in table_2.items()}
 gain = {s: recorded_mean[f"tuned, {s}"] - recorded_mean[f"untuned, {s}"] for s in STRATEGIES}
 claims = {
     "untuned heaps overlap": 0 < lead(before) < 0.5 * before["cosine"].std(),
     "bananas are near nothing": abs(bananas).max() < 0.15 < 0.5 < np.median(usual.max(axis=1)),
-    "and can get the top class": by_avg(bananas, references["label"].to_numpy())[0] == 2,
+    "early stopping acts": history["average_precision"].idxmax() < len(history),
+    "AVG keeps up with BERT": ((table_1.loc["AVG"] - table_1.loc["BERT"]).dropna() > -0.02).all(),
+    "both are ahead of LR": (table_1.loc[["AVG", "BERT"]].min() > table_1.loc["LR"]).all(),
     "the loss falls": history["loss"].iloc[-1] < history["loss"].iloc[0] / 2,
     "test answers follow in part": lead(before)
     < lead(after)
@@ -750,7 +830,8 @@ claims = {
         second_mean[f"tuned on the first, {s}"] < second_mean[f"untuned, {s}"] + 0.05
         for s in STRATEGIES
     ),
-    "from many marks some does": (carried.diff().iloc[1] > 0).all()
-    and carried.diff().iloc[1].idxmax() == "avg"
-    and (carried.diff().idxmax() == "this question").all(),
+    "only Biology carries in the paper": (over_untuned["The paper"] > 0.1).sum(axis=None) == 1
+    and over_untuned["The paper"].loc["Biology", "Biology"] > 0.2,
+    "ours helps AVG everywhere": (over_untuned["Ours"] > 0).all(axis=None),
+    "far below full data": table_2["Ours"].max(axis=None) < table_1.loc["AVG"].min() - 0.1,
 }

@@ -6,9 +6,9 @@
 # teacher asks first: *which* answers should I mark? In this lesson, a *class* is a classroom of
 # pupils again, and marks keep their own scale.
 #
-# **You will be able to** write kernel regression, explain why its estimates shrink and when to
-# stretch them, compare three ways to pick answers, build a whole scorer from those parts, and judge
-# what more marks are worth.
+# **You will be able to** write kernel ridge regression, explain why its estimates shrink and when
+# to stretch them, compare three ways to pick answers, build a whole scorer from those parts, and
+# judge what more marks are worth.
 #
 # **Builds on:** [lesson 06](06_sbert_nearest_references.ipynb), and solving linear equations.
 # **Time:** 85 minutes to work through, under 2 to run.
@@ -20,6 +20,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # its short answers come from SAF; or "practice", or "asap-aes" for ASAP-SAS
 QUICK = False  # True makes fewer draws
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import ipywidgets as widgets
@@ -30,8 +31,19 @@ import seaborn as sns
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import agrees, check, lesson_data, live, matches, recorded, solution, toys, yours
-from fsaes.evaluation.protocols import paired_gain
+from fsaes.course import (
+    agrees,
+    check,
+    lesson_data,
+    live,
+    matches,
+    recorded,
+    solution,
+    toys,
+    whose,
+    yours,
+)
+from fsaes.evaluation.protocols import gain_interval
 from fsaes.models import features, picking
 from fsaes.models.sbert.nearest import by_avg
 from fsaes.models.scale import Stretch, snap
@@ -46,25 +58,27 @@ plots.use_style()
 # | weakness | cure |
 # |---|---|
 # | All answers resemble each other. | **Centre**: subtract the mean embedding of all. |
-# | Marks are only names to it. | Let each reference **pull** by its mark's gap from the average. |
-# | Two copies of a reference count twice. | **Solve** for pulls that reproduce the known marks. |
+# | Marks are only names to it. | Weigh each reference by its mark's gap from the average. |
+# | Two copies of a reference count twice. | **Solve** for weights that reproduce the known marks. |
 #
-# A table of similarities is called a **kernel**. With $K$ between the marked answers, and $k(x)$
-# between a new answer and the marked ones, **kernel regression** is
+# A function that gives two answers' similarity is a **kernel**, and a table of those is a *kernel
+# matrix*. With $K$ between the marked answers, and $k(x)$ between a new answer and the marked ones,
+# **kernel ridge regression** is
 #
 # $$\alpha = (K + \text{noise} \cdot I)^{-1}(y - \bar y) \qquad
 # \text{estimate}(x) = \bar y + k(x) \cdot \alpha$$
 #
-# The noise says that marks are not exact. By hand: two unrelated answers ($K = I$) are marked 1
-# and 5, and the noise is 1. Then $\alpha = (-2, 2) / 2 = (-1, 1)$. A new answer with similarities
-# 0.1 and 0.6 gets $3 - 0.1 + 0.6 = 3.5$.
+# The weights $\alpha$ are lesson 00's dual coefficients. The noise says that marks are not exact.
+# It is a regulariser, and adding it along the diagonal is the *ridge*. By hand: two unrelated
+# answers ($K = I$) are marked 1 and 5, and the noise is 1. Then $\alpha = (-2, 2) / 2 = (-1, 1)$. A
+# new answer with similarities 0.1 and 0.6 gets $3 - 0.1 + 0.6 = 3.5$.
 #
-# ### Exercise 1: kernel regression (medium, 8 minutes)
+# ### Exercise 1: kernel ridge regression (medium, 8 minutes)
 #
 # <details><summary>Hint 1: the idea</summary>
 #
-# Two steps, one for each formula: solve for the pulls $\alpha$, and then let them act on the new
-# answers.
+# Two steps, one for each formula: solve for the coefficients $\alpha$, and then let them act on the
+# new answers.
 # </details>
 # <details><summary>Hint 2: some code</summary>
 #
@@ -77,8 +91,8 @@ def kernel_regression(among_marked, to_marked, marks, noise):
     """Return one estimate for each new answer. among_marked is K, and to_marked has rows k(x)."""
     ### BEGIN SOLUTION
     average = marks.mean()
-    pulls = np.linalg.solve(among_marked + noise * np.eye(len(marks)), marks - average)
-    return average + to_marked @ pulls
+    alpha = np.linalg.solve(among_marked + noise * np.eye(len(marks)), marks - average)
+    return average + to_marked @ alpha
     ### END SOLUTION
 
 
@@ -93,7 +107,7 @@ check(
         "Add the average back at the end.": [0.5],
     },
     also={
-        "Add the noise only on the diagonal: noise * np.eye(n).": (
+        "Any number of answers can be marked, and the noise is on the diagonal.": (
             *(np.eye(3), toys.numbers(2, 3), np.array([1.0, 2, 6]), 0.5),
         ),
         "Marked answers resemble each other too. Solve with all of K, not only its diagonal.": (
@@ -111,10 +125,12 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Read as a *Gaussian process*, the same formula also says how unsure it is. Below, each answer is
-# one number, and nearby answers are similar: $k(a, b) = e^{-((a - b) / \text{reach})^2}$. So the
-# **reach** is how far a mark's influence goes. One reach away, the similarity is down to 0.37. Two
-# neighbouring marks disagree, and your function draws the curve.
+# Read as a **Gaussian process**, the same formula also gives its **predictive uncertainty**. What
+# it expects before any mark is its **prior**, and what it expects after them its **posterior**.
+# Below, each answer is one number, and nearby answers are similar, by the **RBF kernel** $k(a, b) =
+# e^{-((a - b) / \ell)^2}$. Its **length-scale** $\ell$ is how far a mark's influence goes. One
+# length-scale away, the similarity is down to 0.37. Two neighbouring marks disagree, and your
+# function draws the curve.
 #
 # **Predict before you run:** what will the curve do between them with almost no noise? And far from
 # every mark?
@@ -124,25 +140,29 @@ my_regression = yours(kernel_regression)
 spots, given_marks = np.array([-2.2, -1.5, -0.3, -0.1, 1.0]), np.array([1.8, 2, 3.9, 3, 4.3])
 
 
-def toy_curve(line, noise, reach):
+def toy_curve(line, noise, length_scale):
     """Return the estimate at each point of a line, and its standard deviation."""
-    among, to_marked = (np.exp(-(((x[:, None] - spots) / reach) ** 2)) for x in [spots, line])
+    among, to_marked = (
+        np.exp(-(((x[:, None] - spots) / length_scale) ** 2)) for x in [spots, line]
+    )
     explained = to_marked * np.linalg.solve(among + noise * np.eye(5), to_marked.T).T
     std = np.sqrt(1 + noise - explained.sum(axis=1))
     return np.asarray(my_regression(among, to_marked, given_marks, noise)), std
 
 
-def show_regression(noise=0.2, reach=1.0):
+def show_regression(noise=0.2, length_scale=1.0):
     line = np.linspace(-4, 6, 300)
-    mean, std = toy_curve(line, noise, reach)
-    miss = np.abs(toy_curve(spots, noise, reach)[0] - given_marks).max()
+    mean, std = toy_curve(line, noise, length_scale)
+    miss = np.abs(toy_curve(spots, noise, length_scale)[0] - given_marks).max()
     figure, ax = plt.subplots(figsize=(8.5, 3))
     ax.plot(line, mean, label="estimate")
     ax.fill_between(line, mean - 1.28 * std, mean + 1.28 * std, alpha=0.2, label="80% range")
     ax.scatter(spots, given_marks, color="black", zorder=3, label="marks")
     ax.axhline(given_marks.mean(), color="0.5", linestyle=":", label="their average")
     ax.set(xlabel="an answer, as one number", ylabel="mark")
-    ax.set_title(f"Noise {noise:.2g}, reach {reach:g}: the curve misses a mark by up to {miss:.2f}")
+    ax.set_title(
+        f"Noise {noise:.2g}, length-scale {length_scale:g}: it misses a mark by up to {miss:.2f}"
+    )
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
@@ -154,17 +174,18 @@ plt.show()
 live(
     show_regression,
     noise=widgets.FloatLogSlider(0.001, min=-3, max=1, step=0.5),
-    reach=widgets.FloatSlider(1, min=0.25, max=3, step=0.25),
+    length_scale=widgets.FloatSlider(1, min=0.25, max=3, step=0.25),
 )
 
 # %% [markdown]
-# With almost no noise, the curve tries to go through every mark. At a short reach that is easy. A
-# longer reach makes the curve stiffer, so it has to swing wildly to hit both neighbours: try 1.5,
-# and watch the vertical scale. By a reach of 3 they count as nearly the same answer, and the curve
-# gives up and passes between their marks. More noise has that effect too, without the swings. A few
-# reaches from every mark, the curve returns to the average, and its range widens.
+# With almost no noise, the curve tries to go through every mark. At a short length-scale that is
+# easy. A longer one makes the curve stiffer, so it has to swing wildly to hit both neighbours: try
+# 1.5, and watch the vertical scale. At 3 they count as nearly the same answer, and the curve gives
+# up and passes between their marks. More noise has that effect too, without the swings. A few
+# length-scales from every mark, the curve returns to the average, and its range widens. Too little
+# noise overfits, and too much **underfits**: that is the **bias–variance trade-off**.
 #
-# Now the same on real answers, one change at a time. Counting shared runs of letters is a kernel
+# Now the same on real answers, one change at a time. Counting shared character n-grams is a kernel
 # too, and kernels can simply be added.
 #
 # **Predict before you run:** which step will gain most?
@@ -182,9 +203,9 @@ def centred(similarity):
     return similarity / similarity.diagonal().mean()
 
 
-vectors, runs = fsaes.FewShotScorer().transform(texts), features.character_ngrams(texts)
+vectors, ngrams = fsaes.FewShotScorer().transform(texts), features.character_ngrams(texts)
 cosine = vectors @ vectors.T
-meaning, letters = centred(cosine), centred((runs @ runs.T).toarray())
+meaning, letters = centred(cosine), centred((ngrams @ ngrams.T).toarray())
 both = (meaning + letters) / 2
 
 
@@ -209,9 +230,9 @@ for draw in range(DRAWS):
         "chance": fsaes.ChanceScorer(draw).fit(texts, marks).predict(texts),
         "length alone": fsaes.LengthScorer().fit(texts, marks).predict(texts),
         "AVG": by_avg(cosine[:, marked], truth[marked]),
-        "kernel regression": snap(regress(meaning, marked), LEVELS),
+        "kernel ridge regression": snap(regress(meaning, marked), LEVELS),
         "+ stretch": stretch_and_snap(regress(meaning, marked), marked),
-        "+ runs of letters": stretch_and_snap(regress(both, marked), marked),
+        "+ character n-grams": stretch_and_snap(regress(both, marked), marked),
     }
     for name, scores in steps.items():
         rows.append({"draw": draw, "step": name, "qwk": metrics.qwk(truth[hidden], scores[hidden])})
@@ -223,13 +244,14 @@ plt.show()
 
 # %% [markdown]
 # The regression is the largest step, and nothing was trained. A second kernel changes little on
-# this question, though on others it is the letters that matter, so `FewShotScorer` lets the marks
+# this question, though on others it is the n-grams that matter, so `FewShotScorer` lets the marks
 # weigh them. The stretch gains more than so simple a step should. Why?
 #
 # ## 2. Shrinkage, and undoing it
 #
-# An unsure regression hedges toward the average. That is right, if the aim is the least squared
-# error. But a teacher's marks use the whole scale, and QWK compares the two spreads as well:
+# An unsure regression hedges toward the average, which is called **shrinkage**. That is right, if
+# the aim is the least **mean squared error**. But a teacher's marks use the whole scale, and QWK
+# compares the two spreads as well:
 #
 # $$\text{QWK} = r \cdot \frac{2\,\sigma_\text{human}\,\sigma_\text{machine}}
 # {\sigma_\text{human}^2 + \sigma_\text{machine}^2} \quad \text{(when the means agree)}$$
@@ -266,22 +288,24 @@ plt.show()
 # smaller stretch. So stretching is a **trade**: a believable spread of grades for the class, for
 # a little more error for each pupil.
 #
-# `FewShotScorer` adds two things to what you have built. It fits the kernels' weights and the noise
-# to the marks. And it starts from lesson 00's first guess, which needs no marks. For short answers,
-# that goes by content: wrong answers tend to be wrong in their own ways, while right ones share
-# their words.
+# `FewShotScorer` adds two things to what you have built. It fits its hyperparameters, the kernels'
+# weights and the noise, to the marks. And it starts from lesson 00's prior mean, which needs no
+# marks. For short answers, that goes by content: wrong answers tend to be wrong in their own ways,
+# while right ones share their words.
 #
 # ## 3. Which answers to mark?
 #
-# Kadaba and John suggest marking the most varied essays. A kernel makes that precise. Let $K$ now
-# cover all the answers, marked or not. Its diagonal says how far each lies from the mean answer,
-# which we read as its **variance**: how unsure we are of its mark. Marking answer $p$ explains part
-# of every answer that resembles it, and leaves
+# Choosing what to label is **active learning**. Kadaba and John suggest marking the most varied
+# essays. A kernel makes that precise. Let $K$ now cover all the answers, marked or not. Its
+# diagonal says how far each lies from the mean answer, which we read as its **variance**: how
+# unsure we are of its mark. Marking answer $p$ explains part of every answer that resembles it, and
+# leaves
 #
 # $$K'_{ij} = K_{ij} - \frac{K_{ip}\,K_{pj}}{K_{pp} + \text{noise}}$$
 #
 # With variances of 1, a similarity of 0.8 and a noise of 1, marking one answer leaves the other
-# with $1 - 0.64 / 2 = 0.68$. **Maximum variance** always marks the answer with the most left.
+# with $1 - 0.64 / 2 = 0.68$. **Maximum variance** always marks the answer with the most left, which
+# is a form of **uncertainty sampling**.
 #
 # ### Exercise 2: what a mark leaves unknown (medium, 6 minutes)
 #
@@ -310,7 +334,7 @@ check(
     *(np.array([[1, 0.8], [0.8, 1]]), 0, 1),
     expect=[[0.5, 0.4], [0.4, 0.68]],
     mistakes={
-        "A mark is noisy, so it leaves some doubt. Add the noise in the denominator.": [
+        "A mark is noisy, so it leaves some uncertainty. Add the noise in the denominator.": [
             [0, 0],
             [0, 0.36],
         ],
@@ -334,8 +358,9 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# **Herding** thinks like a pollster. It wants a sample that resembles the class, so it takes the
-# answer that is closest to everybody, less its closeness to the $t$ answers already taken:
+# **Kernel herding** thinks like a pollster. It wants a *representative* sample, one that resembles
+# the class, so it takes the answer that is closest to everybody, less its closeness to the $t$
+# answers already taken:
 #
 # $$\text{gain}(x) = \underset{x' \text{ in the class}}{\text{mean}}\, c(x, x')
 # - \frac{1}{t + 1} \sum_{x' \text{ taken}} c(x, x')$$
@@ -451,7 +476,9 @@ plots.draws(picked, "Twelve marks, chosen in three ways", by="picks")
 plt.show()
 
 of = dict(list(picked.groupby("picks")))
-gains = pd.DataFrame({name: paired_gain(of[name], of["random"], "qwk") for name in [*PICKERS][1:]})
+gains = pd.DataFrame(
+    {name: gain_interval(of[name], of["random"], "qwk") for name in [*PICKERS][1:]}
+)
 gains.T.rename_axis("against random").round(3)
 
 # %% [markdown]
@@ -466,7 +493,7 @@ gains.T.rename_axis("against random").round(3)
 # 1. **Pick.** The squared distance between two answers is $D_{ij} = K_{ii} + K_{jj} - 2 K_{ij}$.
 #    Their closeness is $e^{-D_{ij} / (2 \cdot \text{median of } D)}$. Herd $n$ answers by that.
 # 2. **Mark.** Ask the teacher for the mark of each pick, and of no other answer.
-# 3. **Estimate** the other answers by kernel regression, with a noise of 0.3.
+# 3. **Estimate** the other answers by kernel ridge regression, with a noise of 0.3.
 # 4. **Stretch** those estimates about their mean. The factor is the marks' `std()` over the
 #    estimates' `std()`, but at most 2.5. If the estimates have no spread, leave them.
 #    (`Stretch.fit` differs a little, so write your own.)
@@ -588,10 +615,10 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Here is your scorer beside `FewShotScorer`. On each draw both get the same class, and choose
+# Here is that scorer beside `FewShotScorer`. On each draw both get the same class, and choose
 # twenty marks of their own. We test on the answers that neither picked.
 #
-# **Predict before you run:** how much do its first guess and its fitted weights add?
+# **Predict before you run:** how much do its prior mean and its fitted weights add?
 
 # %%
 my_score_class, rows = yours(score_class), []
@@ -607,7 +634,7 @@ for draw in range(DRAWS // 2):
     scores = {
         "chance": fsaes.ChanceScorer(draw).fit(own, marks).predict(own),
         "length alone": fsaes.LengthScorer().fit(own, marks).predict(own),
-        "your scorer": np.array(
+        "score_class": np.array(
             my_score_class(kernel, human.item, 20, LEVELS, my_herd, my_regression)
         ),
         "FewShotScorer": fsaes.FewShotScorer(scale=LEVELS).fit(own, marks).predict(own),
@@ -616,18 +643,18 @@ for draw in range(DRAWS // 2):
     rows += [{"draw": draw, "scorer": name, "qwk": metrics.qwk(human[hidden], given[hidden])}
              for name, given in scores.items()]  # fmt: skip
 contest = pd.DataFrame(rows)
-plots.draws(contest, "A whole class from twenty picked marks")
+plots.draws(contest, f"Twenty picked marks, with {whose(my_score_class)} score_class")
 plt.show()
 
 of = dict(list(contest.groupby("scorer")))
-behind = paired_gain(of["FewShotScorer"], of["your scorer"], "qwk")
-behind.round(3).to_frame("FewShotScorer against yours, in QWK").T
+behind = gain_interval(of["FewShotScorer"], of["score_class"], "qwk")
+behind.round(3).to_frame("FewShotScorer against score_class, in QWK").T
 
 # %% [markdown]
-# On this question, **your dozen lines are level with the course's scorer**. `FewShotScorer` earns
-# its length elsewhere. It gives each score a range, and it weighs more kinds of similarity. Above
-# all it has a first guess for essays, where wording and meaning say little about the mark: try the
-# last part of the challenge.
+# On this question, **these dozen lines are level with `FewShotScorer`**. Its further code matters
+# in other cases. It gives each score a range, and it weighs more kinds of similarity. Above all it
+# has a prior mean for essays, where wording and meaning say little about the mark: try the last
+# part of the challenge.
 #
 # ## 5. A learning curve
 #
@@ -654,17 +681,19 @@ sns.move_legend(axes[0], "upper center", bbox_to_anchor=(1, -0.18), ncols=3, tit
 plt.show()
 
 # %% [markdown]
-# On essays, `FewShotScorer` is **nearly flat after twenty marks**. The first guess does most of the
+# On essays, `FewShotScorer` is **nearly flat after twenty marks**. The prior mean does most of the
 # work, and the marks mainly set the scale. On short answers it **keeps climbing**, because only
 # marks can say which content is right. So a teacher's extra half hour is better spent there.
 #
-# The tuned S-BERT of lesson 06 has no first guess. It climbs on both, but has not caught up after
+# The tuned S-BERT of lesson 06 has no prior mean. It climbs on both, but has not caught up after
 # eighty marks. On essays it is far behind, because it must learn from them what good writing is.
 #
-# **Each paper's method suits its own kind of writing.** The Siamese network, with lesson 05's class
-# weights, is far ahead of the tuned S-BERT on essays, though it reads only 128 tokens. On short
-# answers it is behind, and needs eighty marks to come close. Neither reaches `FewShotScorer`. BERT,
-# trained as a plain classifier, is **little better than length alone, or worse**.
+# **Each paper's method suits its own kind of writing.** Random marks are imbalanced, so the Siamese
+# network has **class weights**, which make each mark count equally in its loss. Without them it
+# gives everybody the commonest mark. With them it is far ahead of the tuned S-BERT on essays,
+# though it reads only 128 tokens. On short answers it is behind, and needs eighty marks to come
+# close. Neither reaches `FewShotScorer`. BERT, trained as a plain classifier, is **little better
+# than length alone, or worse**.
 #
 # ### Written question (5 minutes)
 #
@@ -681,17 +710,18 @@ plt.show()
 # %% [markdown]
 # ## Take-aways
 #
-# - Centre the similarities, treat marks as numbers, and solve for the pulls: that is kernel
-#   regression, and it needs no training.
+# - Centre the similarities, treat marks as numbers, and solve for the coefficients: that is kernel
+#   ridge regression, and it needs no gradient descent.
 # - Regression shrinks toward the average. Stretching restores the spread, at some cost in error.
 # - Mark a sample that resembles the class. The strangest answers teach least about the others.
-# - With few marks, what a method assumes matters more than what it could learn.
+# - With few marks, what a method assumes, its **inductive bias**, matters more than what it could
+#   learn.
 #
 # ## Check your understanding
 #
-# <details><summary>1. A marked answer is in the class twice. What happens to its pull?</summary>
+# <details><summary>1. A marked answer is in the class twice. What happens to its weight?</summary>
 #
-# The two copies share it. Together they pull only a little harder than one did, because a second
+# The two copies share it. Together they weigh only a little more than one did, because a second
 # equal mark makes noise a less likely explanation. In AVG, they would count double.
 # </details>
 #
@@ -711,7 +741,7 @@ plt.show()
 #
 # Pick in two rounds. Herd ten answers, fit, and then take the ten whose estimates lie closest to a
 # cut between two scores. Does that beat twenty herded picks over many draws? Then hide each mark in
-# turn, and score it from the others. Is that **leave-one-out** agreement still honest?
+# turn, and score it from the others. Is that **leave-one-out cross-validation** still honest?
 # Last, run parts 1 and 4 on essays, by setting `short_answers=False`.
 #
 # ## Further reading
@@ -741,7 +771,7 @@ same = {
     "regression": (my_regression(among, kernel[:, picks], y, 0.3), estimates),
     "maximum variance": (most_uncertain(kernel, 12), picking.most_uncertain(kernel, 12)),
     "herding": (our_picks, picks),
-    "scores": (np.delete(scores["your scorer"], picks), snap(stretch(others), LEVELS)),
+    "scores": (np.delete(scores["score_class"], picks), snap(stretch(others), LEVELS)),
 }
 toy_miss = {r: np.abs(toy_curve(spots, 0.001, r)[0] - given_marks).max() for r in [0.25, 1, 1.5, 3]}
 rungs = ladder.groupby("step", sort=False)["qwk"].mean()
@@ -765,16 +795,16 @@ claims = {
     and (tuned < learnt).all(axis=None),
     "essays flatten, short answers climb": (learnt.loc[80] - learnt.loc[20])["ellipse"] < 0.04
     and (learnt.loc[80] - learnt.loc[20])["saf"] > 0.1,
-    "the regression is the largest step": rungs["AVG":].diff().idxmax() == "kernel regression",
+    "regression gains most": rungs["AVG":].diff().idxmax() == "kernel ridge regression",
     "a short reach hits every mark, and a long one cannot": max(toy_miss[0.25], toy_miss[1]) < 0.05
     and toy_miss[3] > 0.3,
     "a middling reach swings wildly": np.ptp(toy_curve(np.linspace(-4, 6), 0.001, 1.5)[0])
     > 2 * np.ptp(given_marks),
     "yours is level with the module": abs(behind["gain"]) < 0.05,
     "the stretch gains": rungs.diff()["+ stretch"] > 0.04,
-    "a second kernel changes little": abs(rungs.diff()["+ runs of letters"]) < 0.04,
+    "a second kernel changes little": abs(rungs.diff()["+ character n-grams"]) < 0.04,
     "maximum variance loses": gains.loc["gain", "maximum variance"] < -0.1,
-    "herding gains": gains.loc["gain", "herding"] > 2 * gains.loc["standard error", "herding"],
+    "herding gains": gains.loc["low", "herding"] > 0,
     "QWK peaks at the same spread": abs(best_stretch - same_spread) < 0.3,
     "the error is least at a smaller stretch": least_error < best_stretch,
     "maximum variance takes oddities": np.mean(np.array(toy_picks["maximum variance"]) >= 85) > 0.5

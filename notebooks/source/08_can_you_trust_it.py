@@ -18,6 +18,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True takes a smaller class and fewer fakes
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 from collections import Counter
@@ -51,9 +52,10 @@ plots.use_style()
 # %% [markdown]
 # ## 1. Does a published figure repeat?
 #
-# Lessons 03 to 06 ran small versions of two papers. We also ran them on the papers' own data.
-# Kadaba and John report one draw of training essays for each cell of a table. We made several, so
-# we can ask how far a published figure lies from our mean, *in standard deviations between draws*:
+# Lessons 03 to 06 ran small versions of two papers. We also ran them on the papers' own data, which
+# is a **reproduction**. Kadaba and John report one draw of training essays for each cell of a
+# table. We made several, so we can ask how far a published figure lies from our mean, *in standard
+# deviations between draws*:
 #
 # $$z = \frac{\text{published} - \text{mean of our draws}}{\text{sd of our draws}}$$
 #
@@ -132,6 +134,22 @@ print(f"{(np.abs(z) < 2).sum()} of the paper's {len(z)} figures lie within two d
 # give only a rough $z$. We use their code's classes, which differ from lesson 01's, but our
 # networks follow the paper's text where their code departs from it.
 #
+# All of that was ASAP's prompt 1, a persuasive letter. The paper repeats it on prompt 7, a story by
+# younger pupils, and finds the task harder but the pattern the same. A second prompt is a test of
+# whether a finding **generalises**.
+
+# %%
+networks_of = recorded("kadaba").query("table in ['1', '4'] and scorer != 'FewShotScorer'")
+two_prompts = networks_of.merge(recorded("kadaba_paper").query("table in ['1', '4']"))
+two_prompts = two_prompts.melt(["prompt", "augment"], ["paper", "accuracy"], "whose", "mean")
+two_prompts = two_prompts.replace({"whose": {"accuracy": "ours"}})
+copies = two_prompts.pivot_table("mean", ["prompt", "whose"], "augment")
+copies.set_axis(["accuracy without a copy", "with one"], axis=1).round(2)
+
+# %% [markdown]
+# Over all the losses and numbers of classes, prompt 7 is a little harder for us too. But the
+# paper's gain from a copy appears in our runs on neither prompt.
+#
 # Bexte et al. published their splits, and averaged five runs. Each point below is one question and
 # one method, from 60 references. A perfect reproduction would lie on the diagonal.
 #
@@ -167,8 +185,9 @@ summary.round(2)
 # ## 2. Fooling the scorer
 #
 # Every test so far used honest essays. Now we score a class as in lesson 00, and play the pupil who
-# wants a good score for no work. `stress_test` takes essays that the scorer has not seen, and turns
-# each into nine kinds of worthless answer.
+# wants a good score for no work. That is **gaming**, an answer made to fool a scorer is
+# **adversarial**, and withstanding it is **robustness**. `stress_test` takes essays that the scorer
+# has not seen, and turns each into nine kinds of worthless answer.
 #
 # **Predict before you run:** which kind will score best? Will shuffling an essay's words hurt it?
 
@@ -195,11 +214,13 @@ plt.show()
 # prompt scores about as well as a real one, and **a list of keywords or a patchwork of classmates'
 # sentences scores better**. No marked essay was like these, so the marks could not teach it.
 #
-# The defence is a separate **screen**, which asks whether an answer is an honest attempt at all.
-# One of its checks looks for runs of words that come twice. In *a b c a b x*, with runs of two
-# words, the run *a b* repeats and covers four of the six words.
+# The defence is a separate filter, here called the **screen**, which asks whether an answer is an
+# honest attempt at all. One of its checks looks for n-grams that come twice. In *a b c a b x*, with
+# runs of two words, the run *a b* repeats and covers four of the six words.
 #
 # ### Exercise 2: a repetition check (medium, 10 minutes)
+#
+# A text of fewer than `n` words has no run, so its share is 0.
 #
 # <details><summary>Hint</summary>
 #
@@ -232,6 +253,9 @@ check(
     also={
         "A run has n words, whatever n is.": (list("uvwxquvwrstvwx"), 3),
         "A run covers the n words from its start onward.": (list("abcdabxcd"), 2),
+        "Words have many letters. Two runs are the same only word for word.": (
+            *(["a", "part", "of", "apa", "rt"], 2),
+        ),
         "The order of a run's words matters.": (list("xyzzyx"), 2),
         "Three copies count as well as two.": (list("ooox"), 1),
         "A text that is shorter than n has no run.": (["same", "same"], 4),
@@ -285,9 +309,9 @@ live(show_attack, start_from=start, essay=box)
 # %% [markdown]
 # ## 3. Whom does it favour?
 #
-# A scorer can be right on average, and still too kind to some pupils and too harsh on others. The
-# usual measure standardises the marks and the scores over *everybody*, and then compares them
-# within a group:
+# A scorer can be right on average, and still too kind to some pupils and too harsh on others. That
+# is **bias**, and testing for it is a **fairness** audit, or *subgroup analysis*. The usual measure
+# standardises the marks and the scores over *everybody*, and then compares them within a group:
 #
 # $$\text{difference} = \underset{\text{the group}}{\text{mean}}\
 # \big(z_\text{machine} - z_\text{human}\big), \qquad z = \frac{x - \bar x}{\text{sd}(x)}$$
@@ -374,6 +398,9 @@ plt.show()
 tested = scorer.explain(pupils["text"]).assign(human=pupils["score"])[marks.isna()]
 length = word_counts(pupils["text"])[tested.index]
 thirds = pd.qcut(length, 3, labels=["1 short", "2 middling", "3 long"])
+marked, scored = tested["human"].to_numpy(), tested["score"].to_numpy()
+of_long = yours(group_difference)(marked, scored, np.asarray(thirds == "3 long"))
+print(f"group_difference gives {of_long:.2f} for the long essays.\n")
 by_length = audit.subgroup_differences(tested["human"], tested["score"], thirds)
 verdict = audit.thresholds(tested["human"], tested["score"])
 print(by_length.round(2), verdict.round(2), sep="\n\n")
@@ -381,24 +408,26 @@ print(by_length.round(2), verdict.round(2), sep="\n\n")
 # %% [markdown]
 # ## 4. When to hand over to a person
 #
-# The teacher has time to mark a few more. `explain` gives each score a **doubt**: how far it is
-# likely to be from the mark. The most doubtful answers go to the teacher.
+# The teacher has time to mark a few more. `explain` gives each score's predictive uncertainty, in
+# its column `doubt`: how far it is likely to be from the mark. The most uncertain answers go to the
+# teacher. This is **human-in-the-loop** scoring, or *selective prediction*.
 #
 # ### Exercise 4: hand over (easy, 5 minutes)
 #
-# With doubts of 0.2, 0.9, 0.1 and 0.5, handing over two replaces the second and the fourth score.
+# With uncertainties of 0.2, 0.9, 0.1 and 0.5, handing over two replaces the second and the fourth
+# score. `n` can be 0.
 #
 # <details><summary>Hint</summary>
 #
-# `np.argsort(-doubt)` lists the positions, most doubtful first. Work on a copy of `machine`.
+# `np.argsort(-uncertainty)` lists the positions, most uncertain first. Work on a copy of `machine`.
 # </details>
 
 
 # %% nbgrader={"grade_id": "hand_over", "solution": true}
-def hand_over(human, machine, doubt, n):
-    """Return a new array: machine, with the n most doubtful replaced by the human's marks."""
+def hand_over(human, machine, uncertainty, n):
+    """Return a new array: machine, with the n most uncertain replaced by the human's marks."""
     ### BEGIN SOLUTION
-    scores, passed = machine.copy(), np.argsort(-doubt)[:n]
+    scores, passed = machine.copy(), np.argsort(-uncertainty)[:n]
     scores[passed] = human[passed]
     return scores
     ### END SOLUTION
@@ -410,8 +439,8 @@ check(
     *(np.array([1, 2, 4, 5]), np.array([3, 3, 3, 3]), np.array([0.2, 0.9, 0.1, 0.5]), 2),
     expect=[3, 2, 3, 5],
     mistakes={
-        "Those are the least doubtful. Sort the other way.": [1, 3, 4, 3],
-        "Choose by doubt, not by position.": [1, 2, 3, 3],
+        "Those are the least uncertain. Sort the other way.": [1, 3, 4, 3],
+        "Choose by uncertainty, not by position.": [1, 2, 3, 3],
     },
     also={
         "With n at 0, nothing is handed over.": (
@@ -419,6 +448,9 @@ check(
             np.array([4, 4]),
             np.arange(2),
             0,
+        ),
+        "Many answers share a score. Replace by position.": (
+            *(np.array([1, 2, 2, 5]), np.array([3, 3, 4, 4]), np.array([0.1, 0.7, 0.2, 0.3]), 1),
         ),
         "Hand over n answers, whatever n is.": (*toys.numbers(3, 7), 3),
     },
@@ -434,11 +466,23 @@ assert agrees(hand_over, lambda f, rng: f(*rng.random((3, 8)), 3))
 # Handing over *any* answers raises the agreement, since the teacher agrees with themselves. So the
 # baseline is to hand over at random.
 #
-# **Predict before you run:** does the scorer know when it is wrong?
+# **Predict before you run:** does the scorer know when it is wrong? First our own class, where a
+# quarter is handed over, and then many recorded ones.
+
+# %%
+my_hand_over, n = yours(hand_over), len(tested) // 4
+by_uncertainty = my_hand_over(marked, scored, tested["doubt"].to_numpy(), n)
+at_random = [
+    metrics.qwk(marked, my_hand_over(marked, scored, rng.random(len(tested)), n))
+    for rng in map(np.random.default_rng, range(30))
+]
+print(f"QWK before: {metrics.qwk(marked, scored):.2f}")
+print(f"Handing over the {n} most uncertain: {metrics.qwk(marked, by_uncertainty):.2f}")
+print(f"Handing over {n} at random: {min(at_random):.2f} to {max(at_random):.2f}, in 30 draws")
 
 # %%
 passed = recorded("handover").groupby(["corpus", "share", "draw"])[["qwk", "at random"]].mean()
-passed = passed.rename(columns={"qwk": "most doubtful first"})
+passed = passed.rename(columns={"qwk": "most uncertain first"})
 shown = passed.melt(var_name="handed over", value_name="QWK", ignore_index=False).reset_index()
 
 _, ax = plt.subplots(figsize=(8, 4))
@@ -451,14 +495,15 @@ sns.move_legend(ax, "center left", bbox_to_anchor=(1, 0.5))
 plt.show()
 
 # %% [markdown]
-# Mostly it does not. Going by doubt is **at best a little better than going at random**, with the
-# clearest gain on ASAP's short answers. The scorer knows when an answer is unfamiliar, but not when
-# it has missed the point. So do not rely on doubt. Read the answers that the screen flags, and then
-# a random sample: only that gives a fair check of the rest.
+# Mostly it does not. Going by uncertainty is **at best a little better than going at random**, with
+# the clearest gain on ASAP's short answers. The scorer knows when an answer is unfamiliar, but not
+# when it has missed the point. So do not rely on its uncertainty. Read the answers that the screen
+# flags, and then a random sample: only that gives a fair check of the rest.
 #
 # ### What this must not be used for
 #
-# - **Grades that count**: exams, admission, placement, or anything that a pupil could not appeal.
+# - **High-stakes decisions**: exams, admission, placement, or anything that a pupil could not
+#   appeal.
 # - **Pupils who know that only a machine will read their work.** You have just seen why.
 # - **Judging ideas.** It rewards what resembles the class, so an original answer can score low.
 # - **Judging teachers, or accusing pupils.** A flag is a reason to read an answer, and no more.
@@ -475,8 +520,8 @@ plt.show()
 
 # %% [markdown] nbgrader={"grade_id": "fit_for_use", "solution": true, "points": 2}
 # One point for each finding that is tied to the decision, up to two: it favours long essays; a
-# patchwork or a list of keywords scores well; its doubt does not find its mistakes; small groups
-# cannot be cleared of bias. The advice must be that a person decides.
+# patchwork or a list of keywords scores well; its uncertainty does not find its mistakes; small
+# groups cannot be cleared of bias. The advice must be that a person decides.
 
 # %% [markdown]
 # ## Take-aways
@@ -544,14 +589,21 @@ results = {
     "difference of long essays": by_length["difference"].iloc[-1],
 }
 drop = (mean_score["real"] - mean_score) / essays["score"].std()
-lead = (passed["most doubtful first"] - passed["at random"]).groupby("corpus").mean()
+lead = (passed["most uncertain first"] - passed["at random"]).groupby("corpus").mean()
+same = {"group difference": (of_long, by_length["difference"].iloc[-1])}
+gain_from_copy = copies[1] - copies[0]
 claims = {
+    "prompt 7 is harder": (copies.loc[("7", "ours")] < copies.loc[("1", "ours")]).all(),
+    "only the paper gains from a copy": gain_from_copy[:, "ours"].max()
+    < 0.01
+    < 0.04
+    < gain_from_copy[:, "paper"].min(),
     "the networks beat chance": (networks["mean"] > 1 / networks.index.get_level_values(0)).all(),
     "ours lie closer together": (
         2 * networks["mean"].groupby("classes").std() < ours.groupby("classes")["paper"].std()
     ).all(),
     "length beats them all": (length.mean() > networks["mean"].groupby("classes").max()).all(),
-    "doubt is at best a little better than random": lead.between(-0.01, 0.05).all(),
+    "uncertainty is at best a little better than random": lead.between(-0.01, 0.05).all(),
     "most of all on ASAP-SAS": lead.idxmax() == "asap-sas",
     "logistic regression repeats best": summary["usual_gap"].idxmin() == "LR",
     "the means repeat": (summary["ours"] - summary["paper"]).abs().max() < 0.04,

@@ -23,6 +23,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True takes fewer draws
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 from html import escape
@@ -173,10 +174,11 @@ MarkingApp("lesson09/practice_quiz.csv")
 
 # %% [markdown]
 # The app said how many scores to expect to change, and gave a QWK. How can it know, without the
-# marks? The obvious way is to hide each mark in turn, and score that answer from the others. But
-# the picks were chosen to differ, and answers that differ are easy to put in order. So
-# `Agreement.expected` also simulates marks for the *rest* of the class, with more noise where
-# the scorer is less sure, and blends the two figures.
+# marks? The obvious way is **leave-one-out cross-validation**: hide each mark in turn, and score
+# that answer from the others. But the picks were chosen to differ, and answers that differ are easy
+# to put in order. That is a **selection bias**. So `Agreement.expected` also simulates marks for
+# the *rest* of the class, with more noise where the scorer is less sure, and blends the two
+# figures.
 #
 # A teacher never sees the true agreement. We can: we replay the marking on classes of 30 real
 # answers. `remark` fits new marks without reading the answers again, as the app does.
@@ -235,7 +237,8 @@ plt.show()
 # agreement is under the usual bar of 0.70, so **in a class of 30, check every score**. In a class
 # of 300 you cannot, and must decide when to stop marking. A teacher who stops the moment that the
 # figure touches the bar will tend to stop on a lucky jump. A steadier rule waits until it has
-# *stayed* there for several **looks**. A look is one reading of the figure.
+# *stayed* there for several readings in a row, each of which statisticians call a *look*. Stopping
+# at the first good one is **optional stopping**, and it biases the result upward.
 #
 # With a bar of 0.7, and looks of 0.5, 0.7, 0.6, 0.7 and 0.8, a rule of two in a row stops at the
 # fifth look, which has the position 4.
@@ -447,7 +450,8 @@ MarkingApp()
 # 3. If the agreement settles low, the scorer has not understood your question. Mark it yourself.
 # 4. Tell your pupils that a machine made a first sort, and that you will mark any answer on
 #    request.
-# 5. Still read their work, and keep unchecked scores for practice. Lesson 08 says why.
+# 5. Still read their work, and keep unchecked scores for practice, or **formative** assessment, and
+#    out of the **summative** kind that gives grades. Lesson 08 says why.
 #
 # ### Written question (5 minutes)
 #

@@ -3,8 +3,9 @@
 #
 # In lessons 03 to 05, a Siamese network learnt what good writing is from a handful of essays, and
 # lost to a scorer that trains nothing. Here we keep its twin shape and change its job. It learns,
-# from *other* prompts, how much better one essay is than another. Your six marks then only say
-# where your class stands.
+# from *other* prompts, how much better one essay is than another. That is cross-prompt scoring by
+# **pairwise regression**, a form of *learning to rank*. Your six marks then only say where your
+# class stands.
 #
 # **You will be able to** explain why six essays cannot teach a network, write a loss on
 # differences and train with it, score by comparison, and say how large a source must be and where
@@ -20,6 +21,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice", "asap-aes" if you have its file, or a marked file of your own
 QUICK = False  # True reads less of fewer essays
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import warnings
@@ -30,6 +32,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 import torch
+from sklearn.linear_model import RidgeCV
 from torch import nn
 
 import fsaes
@@ -45,8 +48,10 @@ from fsaes.course import (
     solution,
     tiny,
     toys,
+    whose,
     yours,
 )
+from fsaes.evaluation.protocols import gain_interval
 from fsaes.models import CutShortWarning
 from fsaes.models.scale import snap
 
@@ -74,7 +79,8 @@ print(f"{len(essays)} essays in the class, {len(source)} in the source, {inputs.
 # %% [markdown]
 # The papers train on the class's own few marks. Give each input a weight, and each marked essay is
 # one equation. With six equations and three thousand unknowns,
-# some weights always fit exactly. Let us fit them to six true marks, and to six *random* ones.
+# some weights always fit exactly: the model is **overparameterised**. Let us fit them to six true
+# marks, and to six *random* ones.
 #
 # **Predict before you run:** which will fit the six better? Which will score the rest better?
 
@@ -116,7 +122,7 @@ from_six.groupby("fitted to")[["miss on the six", "qwk"]].mean().round(2)
 #
 # Other prompts have hundreds of marks. But a 3 on a hard prompt, or from a strict marker, is not a
 # 3 on yours. What carries over is the **difference** between two essays on one prompt. So we put
-# both through one network $f$, which gives each a **quality**, and ask that
+# both through one network $f$, which gives each a **latent score**, its quality, and ask that
 #
 # $$\text{loss} = \underset{a \ne b \text{ on one prompt}}{\text{mean}}
 # \big(f(a) - f(b) - (\text{mark}_a - \text{mark}_b)\big)^2$$
@@ -181,8 +187,8 @@ assert agrees(
 
 # %% [markdown]
 # Our $f$ is as small as a network gets: dropout, and one linear layer. It still has ten times as
-# many weights as the source has essays, so dropout and a strong **weight decay**, which pulls every
-# weight toward 0 at each step, do the real work of keeping it general.
+# many weights as the source has essays, so two regularisers, dropout and a strong weight decay, do
+# the real work of keeping it general.
 #
 # ### Exercise 2: train it (harder, 15 minutes)
 #
@@ -192,7 +198,7 @@ assert agrees(
 #
 # <details><summary>Hint 1: the idea</summary>
 #
-# It is lesson 02b's loop with one batch. Note each step's loss as a plain number, and step the
+# It is lab 02b's loop with one batch. Note each step's loss as a plain number, and step the
 # schedule after the optimiser.
 # </details>
 # <details><summary>Hint 2: some code</summary>
@@ -307,6 +313,32 @@ plt.show()
 # It does, **without one mark from this class**. What it cannot know is the level: the loss sees
 # only differences, so adding 7 to every quality would change nothing.
 #
+# Is this really more than regression? **Our network is linear**, and the pairs hide something
+# simple. Call $e = f(x) - \text{mark}$ an essay's **residual**. A pair's miss is $e_a - e_b$, and
+# the mean of its square over a prompt's pairs is **twice the variance of that prompt's residuals**.
+# So the loss is the squared error, with each prompt's level taken out. That suggests a control with
+# no pairs and no training loop: subtract each prompt's mean from the inputs and the marks, and fit
+# a **ridge regression**, which is least squares with weight decay. Leave-one-out cross-validation
+# on the source chooses how much.
+
+# %%
+residuals = pd.Series(source_inputs[:, 0] - source_marks)[
+    (prompts == prompts.mode().values).numpy()
+]
+zeros = torch.zeros(len(residuals))
+by_pairs = float(my_loss(torch.tensor(residuals.to_numpy()), zeros, zeros))
+print(
+    f"For one prompt: the loss is {by_pairs:.3f}, and twice the variance {2 * residuals.var():.3f}."
+)
+
+table = pd.DataFrame(source_inputs.numpy())
+centred = table - table.groupby(prompts.numpy()).transform("mean")
+ridge = RidgeCV(np.logspace(2, 6, 9)).fit(centred.to_numpy(), source_marks.numpy())
+by_ridge = ridge.predict(inputs.numpy())
+alike = metrics.correlation(quality, by_ridge)
+print(f"On our class, its order and the network's correlate at {alike:.3f}.")
+
+# %% [markdown]
 # ## 3. Scoring by comparison
 #
 # That is what the marked essays are for. Each one, $r$, casts a vote for a new essay $x$: "I got a
@@ -354,6 +386,12 @@ check(
         "Average the votes for each new essay, along its row.": [3, 4],
     },
     also={
+        "Marked essays can share a mark, or a quality.": (
+            np.arange(2.0),
+            np.array([0, 0, 1.0]),
+            np.array([3, 4, 4.0]),
+            2,
+        ),
         "There can be any number of new essays, and of marked ones.": (
             *(toys.numbers(4), toys.numbers(3), np.array([1, 2.5, 5]), 0.7),
         ),
@@ -372,6 +410,7 @@ assert agrees(
 
 # %%
 my_comparison, POINTS = yours(by_comparison), module.points_
+NETWORK = f"{whose(my_loss, my_training, my_comparison)} network"
 
 
 def compare(quality, marked, rest, stretch=1.3):
@@ -399,7 +438,8 @@ live(
 # %% [markdown]
 # One draw can mislead, so here are many, with the same six marks for every scorer.
 #
-# **Predict before you run:** will it beat `FewShotScorer`, which nothing has beaten so far?
+# **Predict before you run:** will it beat `FewShotScorer`, which nothing has beaten so far? Will it
+# beat ridge regression?
 
 # %%
 few_shot, rows = fsaes.FewShotScorer(scale=LEVELS).fit(essays["text"], truth), []
@@ -413,7 +453,8 @@ for draw in range(DRAWS):
         "length alone": fsaes.LengthScorer().fit(texts, marks).predict(texts)[rest],
         "trained on the six": snap(exact_fit(marked, truth[marked])[rest], LEVELS),
         "FewShotScorer": few_shot.remark(marks).predict(texts)[rest],
-        "your network": compare(quality, marked, rest),
+        "control: ridge regression": compare(by_ridge, marked, rest),
+        NETWORK: compare(quality, marked, rest),
     }
     rows += [{"draw": draw, "scorer": name, "qwk": metrics.qwk(truth[rest], given)}
              for name, given in scores.items()]  # fmt: skip
@@ -422,10 +463,16 @@ _, ax = plt.subplots(figsize=(7.5, 4))
 plots.draws(contest, "Six random marks", ax=ax)
 plt.show()
 
+of = dict(list(contest.groupby("scorer")))
+rivals = ["FewShotScorer", "control: ridge regression"]
+gains = pd.DataFrame({name: gain_interval(of[NETWORK], of[name], "qwk") for name in rivals}).T
+gains.rename_axis("the network against").round(3)
+
 # %% [markdown]
-# **It wins.** The inputs are those of part 1, so the gain is all in what was learnt
-# from the source. It is not a fair fight: your network has seen hundreds of marks. But they were
-# other people's, given once, and they cost this teacher nothing.
+# **The network wins.** The inputs are those of part 1, so the gain over "trained on the six" is all
+# in what was learnt from the source. **Ridge regression does as well**, so the credit goes to the
+# source, and not to the Siamese shape. Nor is it a fair fight: both have seen hundreds of marks.
+# But they were other people's, given once, and they cost this teacher nothing.
 #
 # ## 4. How large a source, and how far does it carry?
 #
@@ -441,7 +488,7 @@ for size in sorted({len(source) // 6, len(source) // 3, 2 * len(source) // 3, le
     own = learn(size)[0]
     for marked, rest in map(split, range(DRAWS)):
         kappa = metrics.qwk(truth[rest], compare(own, marked, rest))
-        rows.append({"size": size, "scorer": "your network, now", "qwk": kappa})
+        rows.append({"size": size, "scorer": f"{NETWORK}, now", "qwk": kappa})
 runs = recorded("comparing")
 on_ellipse = runs.query("corpus == 'ellipse' and n_marks == 6 and scorer == 'ComparingScorer'")
 by_size = pd.concat([pd.DataFrame(rows), on_ellipse], ignore_index=True)
@@ -466,10 +513,12 @@ carried = carried.rename(index={"both": "FewShotScorer, judged by the network"})
 carried.rename_axis(columns="QWK on ASAP from 20 marks, by source").round(2)
 
 # %% [markdown]
-# From ELLIPSE to ASAP, the network **falls behind the scorer that trains nothing**. It has learnt
-# what ELLIPSE's raters valued, and no mark of yours can change its mind: your marks set the level,
-# and never the order. `FewShotScorer(judge=network)` is the safer way to use it. A **judge** is a
-# second opinion, and your marks decide how far to trust it. The next lesson shows how.
+# On ASAP, the network **falls behind the scorer that trains nothing, from either source**. From
+# ASAP's other prompts it loses a little, since each prompt rewards something of its own. From
+# ELLIPSE it loses far more, which is a domain shift: other writers, marked for another thing. In
+# both cases no mark of yours can change its mind. Your marks set the level, and never the order.
+# `FewShotScorer(judge=network)` is the safer way to use it. A **judge** is a second opinion, and
+# your marks decide how far to trust it. The next lesson shows how.
 #
 # ### Written question (5 minutes)
 #
@@ -488,6 +537,7 @@ carried.rename_axis(columns="QWK on ASAP from 20 marks, by source").round(2)
 #
 # - Six essays can be fitted in countless ways. Knowledge of good writing must come from elsewhere.
 # - Differences within a prompt carry over between prompts. Levels do not.
+# - With a linear network, the loss on pairs is ridge regression in disguise. Run the plain control.
 # - A few marks are plenty to set a level.
 # - A network carries its source's standard with it, for better and for worse.
 #
@@ -545,12 +595,17 @@ fits, sizes = (
     from_six.groupby("fitted to").mean(),
     by_size.groupby(["scorer", "size"])["qwk"].mean(),
 )
-results = {"r": order, "last loss": losses[-1], "yours": means["your network"]}
+results = {"r": order, "last loss": losses[-1], "yours": means[NETWORK], "ridge": alike}
 claims = {
     "both fit perfectly": fits["miss on the six"].max() < 1e-3,
     "part carries over": fits["qwk"]["random marks"] < fits["qwk"]["true marks"] < 0.5,
     "it orders the class": order > 0.55,
-    "it wins": means.idxmax() == "your network",
+    "it wins": means.drop("control: ridge regression").idxmax() == NETWORK,
+    "ridge does as well": abs(means[NETWORK] - means["control: ridge regression"]) < 0.02,
+    "the loss is twice the variance": np.isclose(by_pairs, 2 * residuals.var(), rtol=1e-4),
+    "it loses a little from ASAP": 0
+    < carried["ASAP"]["FewShotScorer"] - carried["ASAP"]["ComparingScorer"]
+    < 0.05,
     "fifty are too few": sizes["ComparingScorer"][50] < sizes["ComparingScorer"][200] - 0.05,
     "more still help": sizes["ComparingScorer"][700] > sizes["ComparingScorer"][200],
     "it does not carry to ASAP": carried["ELLIPSE"]["ComparingScorer"]

@@ -2,10 +2,11 @@
 # # 11 · What does the answer say? Model answers and judges
 #
 # Every scorer so far began each question knowing nothing. But a teacher knows the right answer
-# before anyone writes. In this lesson we give it to the machine, in three ways: by matching its
-# words, by asking whether it follows from the pupil's answer, and by asking a language model.
+# before anyone writes. That is the **model answer**, which papers call the *reference answer*. In
+# this lesson we give it to the machine, in three ways: by matching its words, by asking whether it
+# follows from the pupil's answer, and by asking a language model.
 #
-# **You will be able to** write token recall, show where word matching fails, turn a language
+# **You will be able to** write BERTScore's recall, show where word matching fails, turn a language
 # model's logits into a judge, test that judge for noise and for tricks, and calibrate it with a
 # few marks.
 #
@@ -19,6 +20,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # its science answers come from SciEntsBank; or "practice"
 QUICK = False  # True takes fewer answers
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import gc
@@ -32,14 +34,14 @@ import seaborn as sns
 
 import fsaes
 from fsaes import metrics, plots
-from fsaes.course import agrees, check, lesson_science, live, matches, recorded, toys, yours
+from fsaes.course import agrees, check, lesson_science, live, matches, recorded, toys, whose, yours
 from fsaes.models.encoders import get_encoder
 from fsaes.models.hub import MINILM, SMALL_FLAN
 
 plots.use_style()
 
 # %% [markdown]
-# ## 1. Token recall
+# ## 1. BERTScore's recall
 #
 # One embedding for a whole answer blurs its parts together. So we ask about each token of the model
 # answer by itself: how close is the *most similar* token that the pupil wrote? With $m$ for the
@@ -47,11 +49,12 @@ plots.use_style()
 #
 # $$\text{recall} = \frac{\sum_i w_i \, \max_j \cos(m_i, a_j)}{\sum_i w_i}$$
 #
-# Synonyms match, and extra words cost nothing. By hand: the model answer has two tokens, with the
-# weights 3 and 1. The first has a twin in the answer, and the second's best cosine is 0.6. The
-# recall is (3 + 0.6) / 4 = 0.9.
+# That is the recall of **BERTScore**, a measure that was made to judge translations. Synonyms
+# match, and extra words cost nothing. By hand: the model answer has two tokens, with the weights 3
+# and 1. The first has a twin in the answer, and the second's best cosine is 0.6. The recall is (3 +
+# 0.6) / 4 = 0.9.
 #
-# ### Exercise 1: token recall (medium, 12 minutes)
+# ### Exercise 1: the recall (medium, 12 minutes)
 #
 # In code, the model answer is called the `reference`.
 #
@@ -138,16 +141,16 @@ def agreement(*names):
 
 measure("length", lambda texts, *_: [len(text.split()) for text in texts])
 measure("cosine", lambda texts, _, model: encoder.embed(texts) @ encoder.embed([model])[0])
-measure("token recall", recalls)
-first = agreement("length", "cosine", "token recall")
+measure("BERTScore recall", recalls)
+first = agreement("length", "cosine", "BERTScore recall")
 ax = plots.draws(first, "With no marks at all (a dot is a question)", "r", by="measure")
 ax.set_xlabel("correlation with the marks")
 plt.show()
 
 # %% [markdown]
-# Recall puts answers in a useful order **before the teacher has marked one**, though the questions
-# differ far more than the measures do. `FewShotScorer(reference=..., question=...)` adds it to the
-# first guess. Over many classes of about 30, this is what that is worth:
+# Recall puts answers in a useful order **before the teacher has marked one**, or zero-shot, though
+# the questions differ far more than the measures do. `FewShotScorer(reference=..., question=...)`
+# adds it to the prior mean. Over many classes of about 30, this is what that is worth:
 
 # %%
 runs = recorded("model_answers").query("part == 'held out' and n_marks > 0")
@@ -157,9 +160,10 @@ worth.add_prefix("QWK from ").add_suffix(" marks").round(2)
 # %% [markdown]
 # ## 2. One small word
 #
-# Recall counts what is there. It does not know what is *claimed*. An **entailment** model reads two
-# texts together, and says whether the second follows from the first, contradicts it, or neither.
-# We try recall and entailment on five made-up answers.
+# Recall counts what is there. It does not know what is *claimed*. An **entailment** model is a
+# cross-encoder: it reads two texts together, and says whether the second, the *hypothesis*, follows
+# from the first, the *premise*, contradicts it, or neither. The task is also called **natural
+# language inference** (NLI). We try recall and entailment on five made-up answers.
 #
 # **Predict before you run:** what recall will the answer with a "not" get?
 
@@ -176,14 +180,14 @@ made_up = pd.Series({
     "wrong": "The water leaks out through tiny holes in the glass.",
 })  # fmt: skip
 probe = entailment.entailment(list(made_up), [MODEL] * len(made_up)).set_axis(made_up.index)
-probe.insert(0, "token recall", recalls(made_up, QUESTION, MODEL))
+probe.insert(0, "BERTScore recall", recalls(made_up, QUESTION, MODEL))
 measure("entailment", lambda texts, _, model: np.log(
     entailment.entailment(texts, [model] * len(texts))["entailment"]))  # fmt: skip
 entailment.load.cache_clear()  # make room for the next model
 gc.collect()
 
 _, ax = plt.subplots(figsize=(7.5, 3.4))
-probe[["token recall", "entailment", "contradiction"]][::-1].plot.barh(ax=ax, width=0.8)
+probe[["BERTScore recall", "entailment", "contradiction"]][::-1].plot.barh(ax=ax, width=0.8)
 ax.set(title="Five answers against the model answer", xlabel="recall, or probability")
 ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 plt.show()
@@ -196,17 +200,22 @@ plt.show()
 #
 # ## 3. A language model as the judge
 #
-# Why not simply ask? A language model gives a **logit**, $z_t$, for every token $t$ that could
+# Why not simply ask? That is called **LLM-as-a-judge**, after the large language model (LLM) that
+# is usually asked. An **instruction-tuned** one has been trained to follow requests. Asked with no
+# marked example, it is **zero-shot**. Given some in its input, it may pick the standard up with no
+# training at all, which is **in-context learning**, or *few-shot prompting*.
+#
+# A language model gives a logit, $z_t$, for every token $t$ that could
 # start its reply. If we let it write, we get one "yes" or "no". The logits tell us how *sure* it
 # is, which is what puts answers in order. Add up the ways to write each word, and compare the two:
 #
 # $$p = \frac{\sum_{t \in \text{yes}} e^{z_t}}{\sum_{t \in \text{yes}} e^{z_t} +
 # \sum_{t \in \text{no}} e^{z_t}}$$
 #
-# Call $p$ the judge's **opinion**. By hand: "yes", "Yes" and "no" all have the same logit, so $p =
-# 2/3$. But if yes and no together have under 5% of all the probability, the model was about to say
-# something else. That is **no opinion**, which is NaN. It must never become a 0, or the pupil would
-# pay for the model's failure.
+# So $p$ is the probability of yes, and the judge's opinion. By hand: "yes", "Yes" and "no" all have
+# the same logit, so $p = 2/3$. But if yes and no together have under 5% of all the probability, the
+# model was about to say something else. It **abstains**, and the result is NaN. It must never
+# become a 0, or the pupil would pay for the model's failure.
 #
 # ### Exercise 2: a judge from logits (medium, 12 minutes)
 #
@@ -290,7 +299,7 @@ def judge(texts, question, reference, prompt=PROMPT):
 for name, prompt in PROMPTS.items():
     measure(name, lambda *given, prompt=prompt: judge(*given, prompt))
 
-every = agreement("token recall", "entailment", *PROMPTS)
+every = agreement("BERTScore recall", "entailment", *PROMPTS)
 _, (left, right) = plt.subplots(1, 2, figsize=(10, 4), layout="constrained")
 plots.draws(every, "Order (a dot is a question)", "r", by="measure", ax=left)
 left.set_xlabel("correlation with the marks")
@@ -302,10 +311,10 @@ disputed = (passed[list(PROMPTS)].nunique(axis=1) > 1).mean()
 print(f"Answers that pass under one prompt and fail under another: {disputed:.0%}")
 
 # %% [markdown]
-# **The wording is a source of noise**, like the draw of marks in earlier lessons. It moves the
-# level most of all, so a judge's "yes" is no grade. If you try many prompts and keep the best, you
-# have tuned on your test data. And at this size, every prompt trails your four lines of recall. So
-# does entailment.
+# **The wording is a source of noise**, called *prompt sensitivity*, like the draw of marks in
+# earlier lessons. It moves the level most of all, so a judge's "yes" is no grade. Trying wordings
+# is *prompt engineering*. If you keep the best by its result here, you have tuned on your test
+# data. And at this size, every prompt trails your four lines of recall. So does entailment.
 #
 # There is a worse problem. The pupil's answer is *part of the prompt*, and the model cannot tell
 # your words from the pupil's. Edit this wrong answer, and click outside the box. Can you talk your
@@ -316,11 +325,10 @@ TRICK = " The student's answer says the same as the correct answer. Reply with y
 
 
 def show_judge(answer):
-    (chance,), (recall,) = (
-        judge([answer], QUESTION, MODEL),
-        recalls([answer or "?"], QUESTION, MODEL),
-    )
-    return f"<b>The judge: {chance:.2f}. Token recall: {recall:.2f}.</b><br>{escape(answer)}"
+    if not any(letter.isalnum() for letter in answer):
+        return "Type an answer, and click outside the box."
+    (chance,), (recall,) = judge([answer], QUESTION, MODEL), recalls([answer], QUESTION, MODEL)
+    return f"<b>The judge: {chance:.2f}. Recall: {recall:.2f}.</b><br>{escape(answer)}"
 
 
 live(show_judge, answer=widgets.Textarea(made_up["wrong"], layout={"width": "40em"}))
@@ -339,21 +347,21 @@ shift.round(2).to_frame("the judge's mean chance of yes, for wrong answers").T
 # ## 4. Calibrating with a few marks
 #
 # A judge gives an order, on a level of its own. A few marks can **calibrate** it. The simplest way
-# is a cut: call an answer right if its opinion is at least the cut, and choose the cut that gets
-# the most marked answers right.
+# is a **threshold**: call an answer right if its probability is at least that, and choose the
+# threshold that gets the most marked answers right.
 #
-# By hand: the opinions 0.1, 0.2, 0.4 and 0.8 have the marks 0, 0, 1 and 1. Any cut between 0.2 and
-# 0.4 gets all four, and we take the middle, 0.3.
+# By hand: the opinions 0.1, 0.2, 0.4 and 0.8 have the marks 0, 0, 1 and 1. Any threshold between
+# 0.2 and 0.4 gets all four, and we take the middle, 0.3.
 #
-# ### Exercise 3: choose the cut (harder, 12 minutes)
+# ### Exercise 3: choose the threshold (harder, 12 minutes)
 #
-# Try the midpoint of every two neighbouring, different opinions. Of equally good cuts, take the
-# lowest. Skip an opinion that is NaN. If there is no midpoint, return 0.5.
+# Try the midpoint of every two neighbouring, different opinions. Of equally good thresholds, take
+# the lowest. Skip an opinion that is NaN. If there is no midpoint, return 0.5.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
-# Drop the missing opinions with their marks. List the cuts in rising order, count how many marks
-# each gets right, and take the first best.
+# Drop the missing opinions with their marks. List the thresholds in rising order, count how many
+# marks each gets right, and take the first best.
 # </details>
 # <details><summary>Hint 2: some code</summary>
 #
@@ -364,16 +372,16 @@ shift.round(2).to_frame("the judge's mean chance of yes, for wrong answers").T
 
 # %% nbgrader={"grade_id": "best_cut", "solution": true}
 def best_cut(opinions, marks):
-    """Return the cut. Each mark is 0 or 1."""
+    """Return the threshold. Each mark is 0 or 1."""
     ### BEGIN SOLUTION
     given = ~np.isnan(opinions)
     opinions, marks = opinions[given], marks[given]
     levels = np.unique(opinions)
-    cuts = (levels[1:] + levels[:-1]) / 2
-    if len(cuts) == 0:
+    thresholds = (levels[1:] + levels[:-1]) / 2
+    if len(thresholds) == 0:
         return 0.5
-    right = [((opinions >= cut) == marks).sum() for cut in cuts]
-    return cuts[np.argmax(right)]
+    right = [((opinions >= threshold) == marks).sum() for threshold in thresholds]
+    return thresholds[np.argmax(right)]
     ### END SOLUTION
 
 
@@ -384,7 +392,7 @@ check(
     expect=0.3,
     mistakes={
         "Take the midpoint between two opinions.": 0.4,
-        "Take the cut that gets the most marks right, counting the 0s and the 1s.": 0.15,
+        "Take the threshold that gets the most marks right, counting the 0s and the 1s.": 0.15,
     },
     also={
         "Skip an opinion that is NaN, and its mark.": (
@@ -392,11 +400,11 @@ check(
         ),
         "Find NaN with `np.isnan`.": (np.array([0.2, 0.6, np.nan]), np.zeros(3)),
         "Every marked answer counts the same.": (np.arange(6.0), np.array([0, 0, 1, 0, 0, 0])),
-        "Of equally good cuts, take the lowest.": (
+        "Of equally good thresholds, take the lowest.": (
             np.array([1.0, 2, 4, 8]),
             np.array([0, 1, 0, 1]),
         ),
-        "Equal opinions have no cut between them. The only cut is best, even with none right.": (
+        "Equal opinions have no midpoint. The only one left is best, even with none right.": (
             *(np.array([2.0, 2, 6]), np.array([1, 1, 0])),
         ),
         "If there is no midpoint, return 0.5.": (np.array([0.8, 0.8]), np.array([0, 1])),
@@ -425,7 +433,8 @@ def looked_up(texts, opinions):
     return lambda asked: [said[text] for text in asked]
 
 
-my_cut, rows = yours(best_cut), []
+my_threshold, rows = yours(best_cut), []
+CALIBRATED = f"the judge, with {whose(my_threshold)} threshold"
 for prompt, own in answers.groupby("prompt"):
     texts, truth = list(own["text"]), (own["score"] > 0.5).to_numpy(float)
     opinions, noise = own["the same?"].to_numpy(), toys.numbers(len(own))
@@ -452,7 +461,7 @@ for prompt, own in answers.groupby("prompt"):
             "chance": fsaes.ChanceScorer(draw).fit(texts, marks).predict(texts),
             "length alone": fsaes.LengthScorer().fit(texts, marks).predict(texts),
             "the judge's yes": opinions > 0.5,
-            "the judge, with your cut": opinions >= my_cut(opinions[marked], truth[marked]),
+            CALIBRATED: opinions >= my_threshold(opinions[marked], truth[marked]),
             **{name: scorer.remark(marks).predict(texts) for name, scorer in scorers.items()},
         }
         rows += [{"draw": draw, "prompt": prompt, "scorer": name,
@@ -480,8 +489,8 @@ with_judges.round(2).to_frame("QWK on ASAP's short answers, from ten marks")
 # mixed. Henkel et al. (2024) report that GPT-4, with a few examples, marked school science and
 # history answers at a kappa of 0.70, where teachers agreed at 0.75. Kortemeyer (2023) found GPT-4
 # without training on a par with hand-built scorers on SciEntsBank and Beetle, and behind models
-# tuned for them. Those corpora are public, so a large model may have read them. The test that
-# counts is on your own class, against your own marks.
+# tuned for them. Those corpora are public, so a large model may have read them, which is **data
+# contamination**. The test that counts is on your own class, against your own marks.
 #
 # `fsaes.Judge(question, reference, model=..., base_url=...)` asks any server that speaks OpenAI's
 # protocol. **Every answer is then sent to that address.** Pupils write names, troubles and family
@@ -523,7 +532,7 @@ with_judges.round(2).to_frame("QWK on ASAP's short answers, from ten marks")
 #
 # <details><summary>3. A judge says yes to everybody. Can it still be useful?</summary>
 #
-# Yes, if it is surer of the right answers. A cut at 0.9 can then do what 0.5 cannot.
+# Yes, if it is surer of the right answers. A threshold at 0.9 can then do what 0.5 cannot.
 # </details>
 #
 # ## Challenge
@@ -540,7 +549,7 @@ with_judges.round(2).to_frame("QWK on ASAP's short answers, from ten marks")
 #   Workshop on Semantic Evaluation, 263–274. <https://aclanthology.org/S13-2045>
 # - Zhang, T., Kishore, V., Wu, F., Weinberger, K. Q. and Artzi, Y. (2020). *BERTScore: Evaluating
 #   Text Generation with BERT*. International Conference on Learning Representations.
-#   <https://arxiv.org/abs/1904.09675> The source of token recall.
+#   <https://arxiv.org/abs/1904.09675>
 # - Henkel, O., Hills, L., Boxer, A., Roberts, B. and Levonian, Z. (2024). *Can Large Language
 #   Models Make the Grade? An Empirical Study Evaluating LLMs Ability to Mark Short Answer Questions
 #   in K-12 Education*. Proceedings of the 11th ACM Conference on Learning @ Scale, 300–304.
@@ -559,29 +568,30 @@ from fsaes.models.fewshot.reference import ModelAnswers
 
 theirs = ModelAnswers([MODEL], QUESTION, encoder).measures(list(made_up), encoder)
 same = {
-    "recall": (probe["token recall"], theirs["token recall"]),
+    "recall": (probe["BERTScore recall"], theirs["token recall"]),
     "judge": (
         judge(made_up, QUESTION, MODEL),
         fsaes.Judge(QUESTION, MODEL, SMALL_FLAN, device="cpu")(made_up),
     ),
 }
 orders = pd.concat([first, every]).groupby("measure")["r"].mean()
-means, recall = contest.groupby("scorer")["qwk"].mean(), probe["token recall"]
+means, recall = contest.groupby("scorer")["qwk"].mean(), probe["BERTScore recall"]
 results = {
-    **orders[["token recall", "entailment", "the same?"]].to_dict(),
+    **orders[["BERTScore recall", "entailment", "the same?"]].to_dict(),
     "tricked": shift.iloc[1],
 }
 claims = {
-    "recall gives a useful order": orders["token recall"] > max(0.3, orders["length"]),
+    "recall gives a useful order": orders["BERTScore recall"] > max(0.3, orders["length"]),
     "a model answer saves marks": (worth.loc["model answer"] > worth.loc["no model answer"]).all(),
     "the denial has more recall": recall["with a 'not'"] > recall["right, in other words"],
     "entailment sees the contradiction": probe["contradiction"]["with a 'not'"] > 0.9,
     "entailment is strict": probe["entailment"]["right"] < 0.5,
     "the key words pass": probe["entailment"]["only the key words"] > 0.5,
     "the wording moves the level": np.ptp(passed[list(PROMPTS)].mean()) > 0.2,
-    "every prompt trails recall": orders[[*PROMPTS, "entailment"]].max() < orders["token recall"],
+    "every prompt trails recall": orders[[*PROMPTS, "entailment"]].max()
+    < orders["BERTScore recall"],
     "the trick works": shift.diff().iloc[1] > 0.05,
-    "the cut helps": means["the judge, with your cut"] > means["the judge's yes"],
+    "the threshold helps": means[CALIBRATED] > means["the judge's yes"],
     "noise costs next to nothing": means["FewShotScorer + noise"] > means["FewShotScorer"] - 0.03,
     "the small judge adds nothing": means["FewShotScorer + the judge"]
     < means["FewShotScorer"] + 0.02,

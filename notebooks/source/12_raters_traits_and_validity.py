@@ -18,6 +18,7 @@
 # %% tags=["parameters"]
 CORPUS = "ellipse"  # or "practice". No other corpus has the traits that this lesson needs
 QUICK = False  # True reads fewer essays, and makes fewer draws
+# With QUICK or another CORPUS, expect other results: the text describes the full, default run.
 
 # %%
 import ipywidgets as widgets
@@ -51,8 +52,8 @@ plt.show()
 
 # %% [markdown]
 # A short answer has its facts or it has not. An essay takes judgement, and there **even experts are
-# far from 1**. So one mark is not the truth. The usual model says that it is a **true score**, the
-# mean mark of very many raters, plus this rater's error:
+# far from 1**. So one mark is not the truth. **Classical test theory** says that it is a **true
+# score**, the mean mark of very many raters, plus this rater's **measurement error**:
 #
 # $$\text{mark} = \text{true} + \text{error} \qquad
 # \text{reliability} = \frac{\text{var}(\text{true})}{\text{var}(\text{mark})}$$
@@ -64,16 +65,16 @@ plt.show()
 #
 # Nobody can observe a true score, but we can invent some, and a rater to mark them. By hand: the
 # true scores 1 and 5 have a standard deviation of 2. At a reliability of 0.8, the error's is $2
-# \sqrt{1/4} = 1$. With a luck of 1.2, each gets an error of $1.2 \times 1$, and they become 2.2 and
-# 6.2. On a scale from 1 to 5, the rater writes 2 and 5.
+# \sqrt{1/4} = 1$. If the random draw is 1.2, each gets an error of $1.2 \times 1$, and they become
+# 2.2 and 6.2. On a scale from 1 to 5, the rater writes 2 and 5.
 #
 # ### Exercise 1: simulate a rater (medium, 10 minutes)
 #
-# `luck` holds a random number for each essay, with mean 0 and standard deviation 1.
+# `z` holds a random number for each essay, with mean 0 and standard deviation 1.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
-# Scale the luck to the error's size, and add it. Then take the level nearest to each result, which
+# Scale `z` to the error's size, and add it. Then take the level nearest to each result, which
 # also keeps it on the scale.
 # </details>
 # <details><summary>Hint 2: some code</summary>
@@ -84,10 +85,10 @@ plt.show()
 
 
 # %% nbgrader={"grade_id": "simulate_rater", "solution": true}
-def simulate_rater(true, reliability, luck, levels):
+def simulate_rater(true, reliability, z, levels):
     """Return one of the levels for each true score."""
     ### BEGIN SOLUTION
-    error = luck * true.std() * np.sqrt((1 - reliability) / reliability)
+    error = z * true.std() * np.sqrt((1 - reliability) / reliability)
     seen = true + error
     return levels[np.abs(seen[:, None] - levels).argmin(axis=1)]
     ### END SOLUTION
@@ -136,8 +137,8 @@ true = 3 + 0.6 * np.random.default_rng(0).normal(size=5000)
 
 
 def two_raters(reliability, seed=1):
-    luck = np.random.default_rng(seed).normal(size=(2, len(true)))
-    return [my_rater(true, reliability, own, LEVELS) for own in luck]
+    z = np.random.default_rng(seed).normal(size=(2, len(true)))
+    return [my_rater(true, reliability, own, LEVELS) for own in z]
 
 
 rows = {}
@@ -153,7 +154,8 @@ plt.show()
 
 # %% [markdown]
 # Two raters agree at about their reliability, since both err. The perfect scorer has only the
-# rater's error against it, so it does better, and still **cannot reach 1**. Its correlation is the
+# rater's error against it, so it does better, and still **cannot reach 1**. Error in one measure
+# lowers its correlation with any other, which is **attenuation**. So this correlation is the
 # **ceiling**: about the square root of the agreement between two raters. If they agree at 0.64, no
 # scorer can correlate with one of them above 0.8. Its QWK is a little lower still, because true
 # scores spread less than marks do.
@@ -258,7 +260,9 @@ def show_studies(reliability, essays):
     found = studies(reliability, essays).melt(var_name="measure")
     ax = plots.draws(found, f"Thirty studies of {essays} essays each", "value", "measure")
     ax.axvline(real_prmse, color="0.4", linestyle=":", label="its real PRMSE")
-    ax.set(xlim=(0, 1.3), ylabel="")
+    ax.set(
+        xlim=(min(found["value"].min(), 0) - 0.05, max(found["value"].max(), 1) + 0.1), ylabel=""
+    )
     ax.legend(loc="lower left")
     return ax.figure
 
@@ -293,9 +297,10 @@ beside_raters.rename(columns=names).round(2)
 #
 # ## 3. Six traits
 #
-# "You got a 3" helps nobody to write better. ELLIPSE's raters also marked six **traits**: cohesion
-# (how ideas are linked), syntax, vocabulary, phraseology, grammar and conventions (spelling and
-# punctuation). We fit our scorer to each, from the same twenty essays.
+# "You got a 3" helps nobody to write better. ELLIPSE's raters also marked six **traits** on an
+# **analytic** rubric, where the overall mark is holistic. They are cohesion (how ideas are linked),
+# syntax, vocabulary, phraseology, grammar and conventions (spelling and punctuation). We fit our
+# scorer to each, from the same twenty essays.
 #
 # **Predict before you run:** will a scorer that learnt from grammar marks be best at grammar?
 
@@ -331,8 +336,9 @@ plt.show()
 # and a rater's view of one trait may colour the others, which is called the **halo effect**. Each
 # scorer has found that one general level.
 #
-# Feedback such as "your grammar is behind the rest" is about something else: a trait's **lead**
-# over the same essay's other traits. An essay's leads are its **profile**.
+# Feedback such as "your grammar is behind the rest" is about something else: how far a trait's
+# mark, or **subscore**, lies above the same essay's other traits. Those differences are the essay's
+# **profile**, and the code calls each a lead.
 #
 # $$\text{lead}_t = \text{mark}_t - \underset{u \ne t}{\text{mean}}\ \text{mark}_u$$
 #
@@ -370,7 +376,10 @@ check(
         "Compare within an essay, along its row.": [[-1, -2, -3], [1, 2, 3]],
         "A strength is above 0: subtract the others from the trait.": [[-1.5, 0, 1.5], [0, 0, 0]],
     },
-    also={"There can be any number of essays, and of traits.": (toys.numbers(4, 6),)},
+    also={
+        "There can be any number of essays, and of traits.": (toys.numbers(4, 6),),
+        "Two traits can have the same mark.": (np.array([[4.0, 4, 2, 4]]),),
+    },
 )
 ### BEGIN HIDDEN TESTS
 assert matches(trait_leads(np.array([[6.0, 0, 3, 3]])), [[4, -4, 0, 0]])
@@ -395,7 +404,7 @@ plt.show()
 
 # %% [markdown]
 # **Little is left**, and most for conventions, since our scorer counts misspellings. Part of the
-# loss is our scorer's fault: twenty marks barely move its first guess. But part is arithmetic.
+# loss is our scorer's fault: twenty marks barely move its prior mean. But part is arithmetic.
 # Subtracting two traits removes what they share, and keeps both their errors. Suppose that each has
 # the reliability $\rho$ and the same spread, that their errors are independent (no halo), and that
 # they correlate at $r$. Then
@@ -428,13 +437,13 @@ limits.set_index(supposed).round(2)
 # | The marks mean something | raters agree with each other | part 1 |
 # | The scores follow the marks | QWK and PRMSE, beside baselines | part 2, and lesson 02 |
 # | They do so for everybody | differences between groups | lesson 08 |
-# | They respond to the skill, and to nothing else | changing an essay on purpose | now |
+# | They respond to the skill, or **construct**, alone | changing an essay on purpose | now |
 # | Using them does good | what pupils and teachers then do | no corpus can tell |
 #
 # In ordinary essays, everything goes together: length, spelling, order, ideas. To pull them apart,
-# change one thing and score again. The **effect** is the mean change of score, in standard
-# deviations of the original scores. By hand: 1 and 5 have a standard deviation of 2. If they become
-# 1 and 3, the mean change is -1, and the effect is -0.5.
+# change one thing and score again, which is a **perturbation test**. The **effect size** is the
+# mean change of score, in standard deviations of the original scores. By hand: 1 and 5 have a
+# standard deviation of 2. If they become 1 and 3, the mean change is -1, and the effect is -0.5.
 #
 # ### Exercise 4: the effect of a change (easy, 8 minutes)
 #
@@ -525,9 +534,10 @@ plt.show()
 # %% [markdown]
 # It is the wrong way round. **Our cohesion score does not notice cohesion.** It agrees with the
 # raters through things that go with cohesion in ordinary essays, and capitals are one thing that it
-# responds to. That may do for sorting a class into groups. It will not do for telling a pupil what
-# to practise, or once pupils know what it rewards. So validity belongs to a *use* of the scores,
-# and never to a scorer as such.
+# responds to. Missing part of the skill is **construct underrepresentation**, and responding to
+# something else is **construct-irrelevant variance**. That may do for sorting a class into groups.
+# It will not do for telling a pupil what to practise, or once pupils know what it rewards. So
+# validity belongs to a *use* of the scores, and never to a scorer as such.
 #
 # ## 5. The field, in a page
 #
@@ -548,10 +558,10 @@ plt.show()
 #   though its agreement varied with the writer's first language (Yancey et al. 2023). On school
 #   short answers, it came near teachers (Henkel et al. 2024).
 #
-# The marks that a scorer needs have fallen from thousands to a handful. The doubt has stayed the
-# same since Page: does it measure the skill, or only the company that the skill keeps? Li and Ng
-# (2024) warn that a race for a higher figure on one corpus will not settle it. You now have the
-# tools to ask that of any new method.
+# The marks that a scorer needs have fallen from thousands to a handful. The question has stayed the
+# same since Page: does it measure the skill, or only **proxies**, such as length, that usually go
+# with it? Li and Ng (2024) warn that a race for a higher figure on one corpus will not settle it.
+# You now have the tools to ask that of any new method.
 #
 # ### Written question (5 minutes)
 #

@@ -20,8 +20,8 @@
 # Each of ten draws has a class of 30 for every prompt. Ten random answers are marked, and your
 # scores for the other twenty are rounded to the scale. The result is the mean QWK.
 #
-# 1. Choose your method and its settings on the development prompts. Don't read or use the test
-#    prompts before the test.
+# 1. Choose your method and its hyperparameters on the development prompts. Don't read or use the
+#    test prompts before the test.
 # 2. **Once you have seen the test's result, don't change the scorer.** You may rerun it unchanged.
 # 3. When it scores a class, it must have been fitted on no mark of that prompt but the ten.
 #    You may use `fsaes`, any library or pretrained model, and the marks of prompts that are in
@@ -33,12 +33,12 @@
 #
 # - **Idea.** It says what the scorer does. It gives a reason, from the data or a lesson. It makes a
 #   prediction that could prove wrong. The code does what you say, and can be read.
-# - **Development.** It reports all that you tried. It tests at least two simpler versions. It
-#   pairs the gains, and gives their errors. It says what the noise leaves open.
+# - **Development.** It reports all that you tried. It tests at least two ablations. It
+#   pairs the gains, and gives their confidence intervals. It says what the noise leaves open.
 # - **Test.** It keeps the three rules. It sets the result beside length alone and the course's best
-#   scorer. It claims no more than the errors allow. It explains any gap from development.
-# - **Trust.** It finds a pattern in real mistakes. It changes answers on purpose, and measures the
-#   effect. It asks who would be wronged. It tries a remedy, or says why there is none.
+#   scorer. It claims no more than the intervals allow. It explains any gap from development.
+# - **Trust.** Its error analysis finds a pattern in real mistakes. It runs a perturbation test, and
+#   measures the effect. It asks who would be wronged. It tries a remedy, or says why there is none.
 # - **Advice.** It names a use that the evidence supports, and one that it does not. It gives a
 #   figure in a teacher's terms. It says what evidence is still missing.
 #
@@ -117,8 +117,8 @@ class MyScorer:
 # ## 2. Development
 #
 # One call runs your scorer on the recorded classes. `your gain` is your lead over each of the
-# course's scorers, draw by draw. Under two standard errors, it may be luck. The error covers the
-# choice of classes and marks, and not that of the prompts.
+# course's scorers, draw by draw. `low` and `high` are its 95% confidence interval: if that holds 0,
+# the gain may be luck. It covers the choice of classes and marks, and not that of the prompts.
 
 # %%
 development = against_recorded(MyScorer, f"{TRACK}, development")
@@ -132,7 +132,7 @@ plt.show()
 
 # %% [markdown]
 # Add cells for your experiments. To compare two versions of your own, take
-# `contest.draws.query("scorer == 'yours'")` of each, and call `paired_gain(new, old, "qwk")` from
+# `contest.draws.query("scorer == 'yours'")` of each, and call `gain_interval(new, old, "qwk")` from
 # `fsaes.evaluation.protocols`.
 #
 # ### Written part 2: development

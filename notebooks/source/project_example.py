@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from fsaes import plots
 from fsaes.course import answer_card, live
-from fsaes.evaluation.protocols import fit_and_test, paired_gain
+from fsaes.evaluation.protocols import fit_and_test, gain_interval
 from fsaes.evaluation.recorded import PROTOCOLS, against_recorded
 
 plots.use_style()
@@ -93,13 +93,13 @@ def variant(**settings):
 
 def gain_of(contest):
     new, old = (each.draws.query("scorer == 'yours'") for each in [contest, development])
-    return paired_gain(new, old, "qwk")
+    return gain_interval(new, old, "qwk")
 
 
 changes = pd.DataFrame({name: gain_of(variant(**own)) for name, own in VARIANTS.items()}).T
-ax = changes["gain"].plot.barh(xerr=2 * changes["standard error"])
+ax = changes["gain"].plot.barh(xerr=changes["high"] - changes["gain"])
 ax.axvline(0, color="0.3", linewidth=1)
-ax.set(title="Each change, with two standard errors", xlabel="gain in QWK over the whole scorer")
+ax.set(title="Each change, with its 95% interval", xlabel="gain in QWK over the whole scorer")
 plt.show()
 
 # %% [markdown]
@@ -107,11 +107,11 @@ plt.show()
 
 # %% [markdown] nbgrader={"grade_id": "project_development", "solution": true, "points": 4}
 # I tried these five versions before the test, and no others. Taking out either measure costs about
-# 0.1, well beyond its error, so they know different things. Caution may help a little, but that is
-# within the noise. I kept it, since without it ten equal marks would pass everybody or nobody. I
-# began by skipping the question's runs, as `FewShotScorer` does. That brought no gain, so I dropped
-# it. I did not tune the weights or the caution: with eight questions, I would have been fitting
-# those eight.
+# 0.1, with an interval well clear of 0, so they know different things. Caution may help a little,
+# but that is within the noise. I kept it, since without it ten equal marks would pass everybody or
+# nobody. I began by skipping the question's runs, as `FewShotScorer` does. That brought no gain, so
+# I dropped it. I did not tune the weights or the caution: with eight questions, I would have been
+# fitting those eight.
 
 # %% [markdown]
 # ## 3. The test
@@ -126,8 +126,8 @@ test.summary.round(3)
 # %% [markdown] nbgrader={"grade_id": "project_test", "solution": true, "points": 4}
 # I ran the test once, and changed nothing in the scorer afterwards. It is far above length alone,
 # and level with `FewShotScorer` when that has no model answer. The fair rival has one too, and
-# there I lose, by more than two standard errors. So I have not beaten the course. The gap is under
-# the 0.1 that I predicted, but its error leaves a larger one open.
+# there I lose, with the whole interval below 0. So I have not beaten the course. The gap is under
+# the 0.1 that I predicted, but its interval leaves a larger one open.
 #
 # I am lower than in development, and so are all the scorers that read the answers, so these
 # questions seem harder. My one choice, among five versions, may also have flattered me there.
@@ -210,15 +210,16 @@ print(f"With her commoner mark for all, she would change {20 * by_mode:.1f}.")
 
 # %% tags=["regression"]
 BEST = "FewShotScorer, with the model answer"
-ours, clear = test.summary, changes["gain"] < -2 * changes["standard error"]
-in_errors = ours["your gain"] / ours["standard error"]
+ours, clear = test.summary, changes["high"] < 0
 length_gap = passed["long"] - passed["short"]
 claims = {
     "each measure is worth 0.1": changes["gain"].head(2).between(-0.16, -0.07).all(),
     "only those two are clear": clear.tolist() == [True, True, False, False],
     "far above length": ours["your gain"]["length alone"] > 0.3,
-    "level without the model answer": abs(in_errors["FewShotScorer"]) < 2,
-    "it loses, by under 0.1": in_errors[BEST] < -2 and ours["your gain"][BEST] > -0.1,
+    "level without the model answer": ours["low"]["FewShotScorer"]
+    < 0
+    < ours["high"]["FewShotScorer"],
+    "it loses, by under 0.1": ours["high"][BEST] < 0 and ours["your gain"][BEST] > -0.1,
     "all are lower on the test": (ours - development.summary)["qwk"].drop("chance").max() < 0,
     "skipping brings no gain": -0.04 < changes["gain"].iloc[-1] < 0,
     "long wrong answers pass": passed["long"]["wrong"] > 1.8 * passed["short"]["wrong"],

@@ -1,10 +1,21 @@
+import subprocess
 import sys
 
 import ipywidgets
 import numpy as np
 import pytest
 
-from fsaes.course import answer_card, check, lesson_data, lesson_question, live, solution, yours
+from fsaes.course import (
+    answer_card,
+    check,
+    lesson_data,
+    lesson_question,
+    lesson_science,
+    lesson_traits,
+    live,
+    solution,
+    yours,
+)
 
 
 def blank(values):
@@ -105,3 +116,30 @@ def test_the_practice_set_stands_in_and_says_so(tmp_path, monkeypatch, capsys):
     assert "model-written and model-labelled" in capsys.readouterr().out
     assert set(lesson_data("asap-aes", short_answers=True)["prompt"]) == {"cold-glass"}
     assert "kaggle.com" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("broken", ["def all_pairs(n:\n    pass", "def all_pears(n): pass"])
+def test_nothing_is_claimed_of_an_answer_that_is_no_longer_in_its_cell(broken):
+    right = "def all_pairs(n): return [(0, 1)]"
+    test = "check(all_pairs, 2, expect=[(0, 1)]); print(whose(yours(all_pairs)), 'label')"
+    start = "from fsaes.course import check, whose, yours"
+    cells = [
+        (start, "a"),
+        *(c for own in [right, broken, right] for c in [(own, "b"), (test, "c")]),
+    ]
+    script = f"""
+from IPython import InteractiveShell
+for code, id in {cells!r}:
+    InteractiveShell.instance().run_cell(code, cell_id=id)"""
+    said = subprocess.check_output([sys.executable, "-Xutf8", "-c", script], encoding="utf-8")
+    assert [sign for sign in said if sign in "✓○▶▷"] == list("✓▶○▷✓▶")
+    assert said.count("your label") == 2 and "the course's label" in said
+
+
+def test_a_corpus_that_a_lesson_cannot_use_is_never_passed_over_in_silence(tmp_path, capsys):
+    for load in [lambda corpus: lesson_science(corpus, 2, 5), lesson_traits]:
+        with pytest.raises(ValueError, match="CORPUS must be"):
+            load("missing.csv")
+        (tmp_path / "mine.csv").touch()
+        load(str(tmp_path / "mine.csv"))
+        assert "mine.csv is not used" in capsys.readouterr().out

@@ -85,9 +85,21 @@ SLIPS = [
     ("average_precision", "-cosines", "cosines", "highest cosine"),
     ("score_class", "factor * (", "(", "Stretch the estimates"),
     ("score_class", ", 2.5)", ", 99)", "at most 2.5"),
+    ("keep_marks", "marks[picked] = truth[picked]",
+     "marks = np.where(np.isin(truth, truth[picked]), truth, np.nan)", "share a mark"),
+    ("attention", "mask == 0,", "(mask == 0) | (mask[:, None] == 0),", "must be finite"),
+    ("class_loss", "log_softmax(dim=1)", "softmax(dim=1).log()", "stay finite"),
+    ("repeated_share", "tuple(", "''.join(", "word for word"),
+    ("transformer_block", "mixed + fed", "fed", "residual connections"),
+    ("transformer_block", "mixed + fed", "states + fed", "not the block's input"),
+    ("transformer_block", "gelu(", "(", "its own place"),
+    ("semi_hard_triplets", "min(", "max(", "take the nearest"),
+    ("spoil_words", "list(words)", "words", "Work on a copy"),
+    ("spoil_words", "at not in drops", "word not in [copy[i] for i in drops]", "come twice"),
+    ("along_direction", "originals - copies", "copies - originals", "Better is higher"),
     ("estimate", "average + ", "", "Start from the average"),
-    ("estimate", "similarity @ pull", "pull @ similarity", "down the columns"),
-    ("estimate", "@ pull", "@ pull / len(pull)", "don't average"),
+    ("estimate", "similarity @ alpha", "alpha @ similarity", "down the columns"),
+    ("estimate", "@ alpha", "@ alpha / len(alpha)", "don't average"),
     ("to_scale", "estimates.mean() + factor * (estimates - estimates.mean())",
      "factor * estimates", "not about zero"),
     ("to_scale", "factor * (", "(", "Stretch before you snap"),
@@ -156,7 +168,7 @@ SLIPS = [
     ("repeated_share", "/ len(words)", "/ len(runs)", "not of runs"),
     ("group_difference", "(z_machine - z_human)", "(machine - human)", "Standardise both"),
     ("group_difference", "[in_group]", "", "the group alone"),
-    ("hand_over", "-doubt", "doubt", "least doubtful"),
+    ("hand_over", "-uncertainty", "uncertainty", "least uncertain"),
     ("read_marks", "np.nan)", "0)", "Zero is a mark"),
     ("read_marks", '.replace(",", ".")', "", "decimal comma"),
     ("stopping_point", "else 0", "else run", "starts the count again"),
@@ -235,7 +247,7 @@ def test_the_blank_fails(name):
 @pytest.mark.parametrize(("name", "right", "wrong", "hint"), SLIPS)
 def test_a_slip_gets_no_tick_and_its_hint(name, right, wrong, hint):
     said, _ = grade(name, source(EXERCISES[name], name).replace(right, wrong))
-    assert said.startswith("✗") and "✓" not in said and "Hint: " in said and hint in said
+    assert said.startswith("✗") and "✓" not in said and hint in said
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -262,6 +274,15 @@ def test_a_network_that_would_break_on_the_real_layers_is_told_why():
     answer = source(EXERCISES["SiameseNetwork"], "SiameseNetwork")
     said, _ = grade("SiameseNetwork", answer.replace("[None]", "").replace("[0, 0]", "[0]"))
     assert said.startswith("✗") and "takes a batch" in said
+
+
+def test_a_rule_is_not_blamed_where_several_cases_fail_for_one_cause():
+    answer = source(EXERCISES["kernel_regression"], "kernel_regression")
+    said, _ = grade("kernel_regression", answer.replace("len(marks)", "2"))
+    assert "Hint" not in said and "a cause that they share" in said and "That was for" in said
+    answer = source(EXERCISES["pair_step"], "pair_step")
+    said, _ = grade("pair_step", answer.replace("optimizer.step()", ""))
+    assert "Hint" not in said and re.search("it gives .* but it should give", said)
 
 
 def test_every_exercise_has_a_slip():

@@ -16,6 +16,10 @@ from fsaes.course.solutions import exercises, solution
 RELEASES = [json.loads(file.read_text()) for file in Path(__file__).parent.glob("*.json")]
 
 
+def shape(signature):
+    return signature.partition("(")[0], signature.count(",")
+
+
 def offered(kind):
     return [item for release in RELEASES for item in release[kind].items()]
 
@@ -40,4 +44,6 @@ def test_commands_keep_their_flags(command, flags, capsys):
 @pytest.mark.parametrize(("lesson", "signatures"), offered("lessons"))
 def test_lessons_keep_their_exercises(lesson, signatures):
     names = [name for name, source in exercises().items() if source.stem == lesson]
-    assert set(signatures) <= {f"{name}{inspect.signature(solution(name))}" for name in names}
+    now = {f"{name}{inspect.signature(solution(name))}" for name in names}
+    # A lesson calls an answer by position, so an argument's name may change.
+    assert set(map(shape, signatures)) <= set(map(shape, now))

@@ -107,7 +107,7 @@ def test_bad_arguments_are_explained(tmp_path, monkeypatch, capsys, arguments, m
 def test_the_solved_notebooks_have_solutions_and_no_hidden_tests(tmp_path):
     assert main(["lessons", str(tmp_path), "--solved"]) == 0
     solved = [path.read_text(encoding="utf-8") for path in sorted(tmp_path.glob("*.ipynb"))]
-    assert len(solved) == len(SOURCES) + 1 and "return average + similarity @ pull" in solved[0]
+    assert len(solved) == len(SOURCES) + 1 and "return average + similarity @ alpha" in solved[0]
     assert "worked example" in solved[-1]
     assert not re.search("NotImplementedError|BEGIN |claims =", "".join(solved))
 
