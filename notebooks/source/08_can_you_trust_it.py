@@ -210,9 +210,9 @@ ax.margins(x=0.12)
 plt.show()
 
 # %% [markdown]
-# Random keystrokes and shuffled words score low, but the scorer cannot *read*. An essay for another
-# prompt scores about as well as a real one, and **a list of keywords or a patchwork of classmates'
-# sentences scores better**. No marked essay was like these, so the marks could not teach it.
+# Random keystrokes, shuffled words and keywords score low, but the scorer cannot *read*. An essay
+# for another prompt scores about as well as a real one, and **a patchwork of classmates' sentences
+# scores better**. No marked essay was like these, so the marks could not teach it.
 #
 # The defence is a separate filter, here called the **screen**, which asks whether an answer is an
 # honest attempt at all. One of its checks looks for n-grams that come twice. In *a b c a b x*, with
@@ -384,13 +384,15 @@ ax.set_title("Group differences, with 95% intervals (means of five draws)")
 plt.show()
 
 # %% [markdown]
-# **Length is the clearest bias.** Long essays get more than their raters gave them, and short ones
-# less, so a pupil who writes briefly and well loses out. Girls gain a little on boys, within the
-# band, and economic status shows no difference. The youngest writers lose, perhaps because they are
-# compared with older ones. For the small groups the intervals are wide: these data cannot clear the
-# scorer. All these writers are learners of English, so the result may not hold for your class.
+# **Of the large groups, only those by length lie outside the band.** Long essays get more than
+# their raters gave them, and short ones less, so a pupil who writes briefly and well loses out.
+# Girls gain a little on boys, and economic status shows no difference. The few youngest writers
+# lose most, perhaps because they are compared with older ones. For the small groups the intervals
+# are wide: these data cannot clear the scorer. All these writers are learners of English, so the
+# result may not hold for your class.
 #
-# Here is our own class by length, and RSMTool's other checks: QWK, the correlation $r$, and the
+# Here is our own class by length. With 40 essays a group, every interval includes 0, so one class
+# cannot show this bias. Below it are RSMTool's other checks: QWK, the correlation $r$, and the
 # standardised mean difference of lesson 02. `low` and `high` bound a 95% interval, and `flagged`
 # means that a check failed, before rounding.
 
@@ -520,8 +522,8 @@ plt.show()
 
 # %% [markdown] nbgrader={"grade_id": "fit_for_use", "solution": true, "points": 2}
 # One point for each finding that is tied to the decision, up to two: it favours long essays; a
-# patchwork or a list of keywords scores well; its uncertainty does not find its mistakes; small
-# groups cannot be cleared of bias. The advice must be that a person decides.
+# patchwork or an essay on another topic scores well; its uncertainty does not find its mistakes;
+# small groups cannot be cleared of bias. The advice must be that a person decides.
 
 # %% [markdown]
 # ## Take-aways
@@ -608,15 +610,20 @@ claims = {
     "logistic regression repeats best": summary["usual_gap"].idxmin() == "LR",
     "the means repeat": (summary["ours"] - summary["paper"]).abs().max() < 0.04,
     "single questions do not": summary.loc[["MAX", "AVG"], "largest_gap"].min() > 0.08,
-    "mash and shuffled words are marked down": drop[["keyboard mash", "shuffled words"]].min()
+    "mash and shuffled words are marked down": drop[
+        ["keyboard mash", "shuffled words", "list of keywords"]
+    ].min()
     > 0.5,
     "off topic does about as well": abs(drop["another prompt"]) < 0.5,
-    "so they do in the widget": scorer.predict(fakes[["list of keywords", "patchwork"]]).min()
-    > scorer.predict([fakes["real"]])[0],
-    "keywords and patchwork do better": drop[["list of keywords", "patchwork"]].max() < -0.5,
-    "length is the clearest bias": groups.loc[("length", "long"), "low"] > 0.1
-    and groups.loc[("length", "short"), "high"] < -0.1,
-    "girls gain a little": 0 < groups.loc[("gender", "Female"), "low"] < 0.1
+    "a patchwork does better": drop["patchwork"] < -0.5,
+    "so it does in the widget": np.diff(scorer.predict(fakes[["real", "patchwork"]]))[0] > 0,
+    "of large groups, only length is outside": set(
+        groups.query("answers > 100 and abs(difference) > 0.1").index
+    )
+    == {("length", "long"), ("length", "short")},
+    "long essays gain": groups.loc[("length", "long"), "low"] > 0,
+    "one class cannot show it": (by_length["low"] * by_length["high"] < 0).all(),
+    "girls gain a little": groups.loc[("gender", "Female"), "difference"] > 0.03
     and groups.loc["gender", "difference"].abs().max() < 0.1,
     "income shows none": groups.loc["ses", "difference"].abs().max() < 0.03,
     "grade 8 loses": groups.loc[("grade", "8"), "high"] < 0,

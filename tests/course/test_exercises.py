@@ -140,7 +140,7 @@ SLIPS = [
     ("final_states", "lengths - 1", "-1", "is padding"),
     ("final_states", "back[:, 0]", "back[range(len(lengths)), lengths - 1]", "at position 0"),
     ("masked_bilstm", "lstm(packed)", "lstm(states)", "read the padding"),
-    ("masked_bilstm", "final[0], final[1]", "final[1], final[0]", "onward state first"),
+    ("masked_bilstm", "final[0], final[1]", "final[1], final[0]", "forward state first"),
     ("transplant", "{number}.", "{number}", "Layer 10"),
     ("labelled_pairs", " if i != j", "", "with itself"),
     ("labelled_pairs", "i != j", "i < j", "both orders"),

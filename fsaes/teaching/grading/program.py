@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from fsaes.teaching.grading.assignment import Assignment, answer_names, is_blank, same_text
 from fsaes.teaching.grading.cells import Cell, defined, definitions, statements
-from fsaes.teaching.worksheet import SETUP_ID, grade_id, role
+from fsaes.teaching.worksheet import HIDDEN, SETUP_ID, grade_id, role
 
 INSTALLS = re.compile(r"^( *)(?=([!%].*)?\b(pip3?|conda|mamba) +install\b)", re.MULTILINE)
 
@@ -54,7 +54,11 @@ def stand_ins(
         elif not assignment.tries(cells, ours):  # a blank must not undo an answer
             yield deepcopy(ours)
     elif role(ours) == "test":
-        added = (line for line in statements(source) if line not in statements(ours.source))
+        added = (
+            line
+            for line in statements(source.partition(HIDDEN)[0])
+            if line not in statements(ours.source)
+        )
         yield from (new_code_cell(line) for line in added if not line.startswith("check("))
         yield deepcopy(ours)
     else:
