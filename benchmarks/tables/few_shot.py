@@ -93,6 +93,15 @@ def curve() -> pd.DataFrame:
     return groups.agg(spread, digits=2).unstack().reindex(planned).add_suffix(" marks")
 
 
+def spoiled() -> pd.DataFrame:
+    runs = read("spoiled").pivot_table("qwk", ["corpus", "n_marks", "draw", "prompt"], "scorer")
+    by_draw = runs.groupby(["corpus", "n_marks", "draw"]).mean()
+    table = by_draw.groupby(["corpus", "n_marks"]).agg(spread)
+    gains = (by_draw["with the direction"] - by_draw["without"]).groupby(["corpus", "n_marks"])
+    table["gain"] = gains.agg(lambda gain: f"{gain.mean():+.3f} ± {gain.sem():.3f}")
+    return table.rename_axis(["corpus", "marks"])
+
+
 def ranges() -> pd.DataFrame:
     runs = read("classes").query("scorer == 'FewShotScorer' and n_marks == 20 and not refused")
     held = runs.groupby(["marks", "corpus"])["coverage"].mean().map("{:.0%}".format)
@@ -101,5 +110,5 @@ def ranges() -> pd.DataFrame:
 
 TABLES = [
     references, one_shot, classes, class_parity, essay_prompts, closest_to_length, curve,
-    languages, full, ranges,
+    languages, full, spoiled, ranges,
 ]  # fmt: skip
