@@ -1,12 +1,15 @@
-"""What a judge adds to 5 and 10 picked marks: python benchmarks/judges.py ASAP_FOLDER
+"""What a judge adds to 5 and 10 marks: python benchmarks/judges.py ASAP_FOLDER
 
 A second rater and random numbers judge ASAP-SAS. Small models judge held-out science questions.
 """
 
 import warnings
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import partial
+from itertools import product
 from pathlib import Path
+from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -15,27 +18,31 @@ from recording import Row, command_line, run
 
 from fsaes import FewShotScorer, Judge, metrics, pick
 from fsaes.models.entailment import entailment
-from fsaes.models.hub import ENTAILMENT, FLAN, SMALL_FLAN
+from fsaes.models.hub import ENTAILMENT, FLAN, LARGE_FLAN, SMALL_FLAN
 
-CLASS, MARKS, DRAWS, QUESTIONS = 30, [5, 10], 10, 8
-MODELS = [SMALL_FLAN, FLAN, "HuggingFaceTB/SmolLM2-135M-Instruct", ENTAILMENT]
+CLASS, MARKS, DRAWS, QUESTIONS = 30, [5, 10], 10, 4
+MODELS = [
+    SMALL_FLAN, FLAN, LARGE_FLAN, "HuggingFaceTB/SmolLM2-1.7B-Instruct", ENTAILMENT,
+]  # fmt: skip
 
 
 def compared(
-    pupils: pd.DataFrame, scale: list, judges: dict[str, Callable], **given: str
+    pupils: pd.DataFrame, scale: list, judges: dict[str, Callable], orders: dict, **given: str
 ) -> Iterator[Row]:
+    """`orders` has, for each draw, the order in which answers are marked."""
     texts, truth = pupils["text"], pupils["score"]
-    order = pick(texts, max(MARKS), **given)
+    plain = FewShotScorer(scale=scale, **given).fit(texts, truth)
     for name, judge in {"none": None, **judges}.items():
-        scorer = FewShotScorer(scale=scale, judge=judge, **given).fit(texts, truth)
-        opinions = pd.Series(
-            scorer.cohort_.opinions(judge, list(texts)) if judge else truth * np.nan
-        )
-        for n in MARKS:
+        start = process_time()
+        opinions = plain.cohort_.opinions(judge, list(texts)) if judge else np.nan
+        own = {"judge": name, "seconds": process_time() - start}
+        own["r"] = truth.corr(pd.Series(opinions, truth.index))
+        scorer = copy(plain).set_params(judge=judge)
+        for (draw, order), n in product(orders.items(), MARKS):
             marks = truth.where(truth.index.isin(order[:n]))
             rest, scores = marks.isna(), scorer.remark(marks).explain()["score"]
             qwk = np.nan_to_num(metrics.qwk(truth[rest], scores[rest]))
-            yield {"judge": name, "n_marks": n, "qwk": qwk, "r": opinions.corr(truth)}
+            yield own | {"draw": draw, "n_marks": n, "qwk": qwk}
 
 
 def raters(folder: Path, prompt: str) -> Iterator[Row]:
@@ -51,9 +58,8 @@ def raters(folder: Path, prompt: str) -> Iterator[Row]:
             "random numbers": lambda texts, rng=rng: rng.normal(size=len(texts)),
         }
         if pupils["score"].nunique() > 1:
-            yield from (
-                row | {"draw": draw} for row in compared(pupils, np.unique(table["score"]), judges)
-            )
+            picked = {draw: pick(pupils["text"], max(MARKS))}
+            yield from compared(pupils, np.unique(table["score"]), judges, picked)
 
 
 def models(corpus: str, prompt: str) -> Iterator[Row]:
@@ -62,7 +68,8 @@ def models(corpus: str, prompt: str) -> Iterator[Row]:
     judges: dict[str, Callable] = {name: Judge(question, reference, name) for name in MODELS[:-1]}
     judges[ENTAILMENT] = lambda texts: entailment(texts, [reference] * len(texts))["entailment"]
     if pupils["score"].nunique() > 1:
-        yield from compared(pupils, [0, 1], judges, reference=reference, question=question)
+        orders = {draw: np.random.default_rng(draw).permutation(CLASS) for draw in range(DRAWS)}
+        yield from compared(pupils, [0, 1], judges, orders, reference=reference, question=question)
 
 
 def measure(folder: Path, corpus: str, prompt: str) -> list[Row]:

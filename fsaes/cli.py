@@ -11,6 +11,7 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 # Each command's function. It is imported late, so that --help answers at once.
 JOBS = {
@@ -35,7 +36,7 @@ REPEATED = [
     ("--reference", "TEXT", "a model answer to the one question. Repeat it for several"),
 ]  # fmt: skip
 SHARED = [
-    ("--key", "FILE", "a table with a row for each question: question, model answer, scale"),
+    ("--key", "FILE", "a table with the columns question, model answer, scale and rubric"),
     ("--id", "COL", "the column that names each pupil"),
     ("--sheet", "NAME", "the sheet of a workbook"),
     ("--encoding", "NAME", "a text file's encoding, if it is misread: mac-roman, cp1250, ..."),
@@ -43,6 +44,17 @@ SHARED = [
     ("--encoder", "MODEL", "another model's name or folder. For other languages than English: "
      "paraphrase-multilingual-MiniLM-L12-v2"),
 ]  # fmt: skip
+JUDGE = [
+    ("--judge", "MODEL", "a language model that gives a second opinion. It runs on this computer, "
+     "unless you give --judge-url"),
+    ("--judge-url", "URL", "send the answers to this OpenAI-compatible server, such as "
+     "http://127.0.0.1:11434/v1. Put its key in FSAES_JUDGE_KEY"),
+    ("--rubric", "FILE", "a text, Word or PDF file that tells the judge how to mark"),
+]  # fmt: skip
+SENDING = (
+    "The questions, rubrics, model answers and pupils' answers will be sent to {host}{plainly}. No "
+    "column of names or ids is sent, but an answer may name people.\nSend them? Type yes: "
+)
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -67,12 +79,21 @@ def make_parser() -> argparse.ArgumentParser:
         choices=["use", "ignore"],
         help="what an older fsaes kept under this file's name",
     )
+    second = argparse.ArgumentParser(add_help=False, **quiet)
+    for flag, metavar, said in JUDGE:
+        second.add_argument(flag, metavar=metavar, help=said)
+    second.add_argument(
+        "--opinion", metavar="COL", action="append",
+        help="a column of someone else's marks, as the second opinion. Repeat it for each question",
+    )  # fmt: skip
     table = argparse.ArgumentParser(add_help=False, parents=[reading], **quiet)
     table.add_argument("file", metavar="FILE", help=FILE)
     table.add_argument("--overwrite", action="store_true", help="replace output files that exist")
     table.set_defaults(progress=True)
 
-    mark = commands.add_parser("mark", parents=[reading], help="mark in your browser", **quiet)
+    mark = commands.add_parser(
+        "mark", parents=[reading, second], help="mark in your browser", **quiet
+    )
     mark.add_argument("file", metavar="FILE", nargs="?", help=FILE)
     mark.add_argument("--port", type=int, help="the port on this computer (default: 8866)")
     mark.add_argument(
@@ -84,7 +105,7 @@ def make_parser() -> argparse.ArgumentParser:
     pick.add_argument("--out", help="also write the table here, with the picks numbered")
 
     score = commands.add_parser(
-        "score", parents=[table], help="score the unmarked answers", **quiet
+        "score", parents=[table, second], help="score the unmarked answers", **quiet
     )
     score.add_argument("--out", required=True, help="the .csv, .tsv or .xlsx file to write")
     score.add_argument("--fill", action="store_true", help="put the scores in your own blank marks")
@@ -136,6 +157,20 @@ def read_options(argv: Sequence[str]) -> dict[str, Any]:
     return options
 
 
+def ask_before_sending(address: str) -> None:
+    from fsaes.models.runtime.chat import is_on_this_computer
+
+    if is_on_this_computer(address):
+        return
+    parts, agreed = urlsplit(address), ""
+    plainly = ", without encryption" * (parts.scheme == "http")
+    print(SENDING.format(host=parts.hostname, plainly=plainly), end="", file=sys.stderr, flush=True)
+    if sys.stdin:
+        agreed = sys.stdin.readline()
+    if agreed.strip().lower() not in ["y", "yes"]:
+        raise ValueError("nothing was sent, and nothing was written.")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     options = read_options(sys.argv[1:] if argv is None else argv)
     module, _, function = JOBS[options.pop("command")].rpartition(".")
@@ -146,6 +181,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pupil's emoji, on a console without it
     try:
+        if "judge" in options and "judge_url" in options:
+            ask_before_sending(options["judge_url"])
         if function == "score_file" and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
             options["ask"] = input
         print(getattr(import_module(f"fsaes.{module}"), function)(**options))

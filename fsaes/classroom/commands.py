@@ -11,6 +11,7 @@ from openpyxl.utils import get_column_letter
 from fsaes.classroom.files import check_sheet_output
 from fsaes.classroom.files.choices import NeedsChoice, advised, without_flags
 from fsaes.classroom.files.disk import check_output
+from fsaes.classroom.marking.opinions import judges_scale
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.columns import Column
@@ -144,17 +145,25 @@ def score_file(
         None if path is None else Path(path) for path in [report, save, feedback]
     )
     export = Export(Path(out), report, save, feedback, fill, overwrite)
-    export.check([Path(path) for path in [file, model, reading.get("key")] if path is not None])
+    inputs = [file, model, reading.get("key"), reading.get("rubric")]
+    export.check([Path(path) for path in inputs if path is not None])
     session = Session(
         file, scale=scale, model=model, encoder=encoder or MINILM, language=language or "en",
         progress=progress, **reading,
     )  # fmt: skip
     check_sheet_output(session.quiz.sheet, export.out, overwrite)
     refuse_if_all_unread(session)
+    export.check_scorer(session)
+    for task in session.quiz.tasks if ask and session.examiner else []:
+        if judges_scale(task) is None:
+            ask_for_scale(session, task, ask)
     refuse_if_nothing_is_learnt(session, needs_scores=fill or save is not None)
     if ask and model is None:
         for task in session.on_guessed_scales():
             ask_for_scale(session, task, ask)
+    for opinions in session.opinions.values():
+        if opinions.error:
+            raise opinions.error
 
     written = export.write(session)
     paragraphs = [*summary.of_scores(session), f"Wrote {', '.join(map(str, written))}."]

@@ -16,6 +16,7 @@ DISTILBERT = "distilbert/distilbert-base-uncased"
 BERT = "google-bert/bert-base-uncased"
 MINILM_ONNX = "Xenova/all-MiniLM-L6-v2"  # the same weights
 FLAN = "google/flan-t5-base"
+LARGE_FLAN = "google/flan-t5-large"
 SMALL_FLAN = "google/flan-t5-small"
 ENTAILMENT = "cross-encoder/nli-deberta-v3-small"
 
@@ -28,6 +29,7 @@ REVISIONS = {
     BERT: "86b5e0934494bd15c9632b12f734a8a67f723594",
     FLAN: "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
     SMALL_FLAN: "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+    LARGE_FLAN: "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
     ENTAILMENT: "fa2804872c3b4bd748f38c0185cc85775361e735",
 }
 OFF_THEIR_PIN: set[str] = set()  # the models that were found here in another revision

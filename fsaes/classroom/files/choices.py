@@ -7,6 +7,7 @@ FLAGS = {
     "text": f"Choose one with --text {BY_NAME}",
     "score": f"Choose one with --score {BY_NAME} For several traits, repeat --score.",
     "id": f"Choose one with --id {BY_NAME}",
+    "opinion": f"Choose one with --opinion {BY_NAME}",
     "sheet": "Choose one with --sheet.",
     "zeros": "Add --zeros unmarked if it is, or --zeros marks if they are your marks.",
     "earlier": "Add --earlier use if they are for this file, or --earlier ignore if not.",

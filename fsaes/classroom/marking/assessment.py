@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fsaes.classroom.agreement import Agreement, by_length_alone
 from fsaes.classroom.marking.groups import Group, support_groups
+from fsaes.classroom.marking.opinions import Opinions
 from fsaes.classroom.marking.review import doubts, review_reasons
 from fsaes.classroom.reading.quiz import Task, some
 from fsaes.classroom.stored.scorers import TaskScorer
@@ -62,6 +63,7 @@ class Assessment:
     expected: Agreement | None = None
     is_backwards: bool = False
     rank: NDArray | None = None  # without scores: each answer's place, going by the model answer
+    opinions: Opinions | None = None
 
     @classmethod
     def without_scores(cls, task: Task, problem: str, rank: NDArray | None = None) -> "Assessment":
@@ -74,7 +76,12 @@ class Assessment:
 
     @classmethod
     def of(
-        cls, task: Task, fitted: TaskScorer, is_saved: bool, screened: list[str]
+        cls,
+        task: Task,
+        fitted: TaskScorer,
+        is_saved: bool,
+        screened: list[str],
+        opinions: Opinions | None,
     ) -> "Assessment":
         """`screened` holds what the screen says of each answer."""
         scorer, texts = fitted.scorer, task.texts if is_saved else None
@@ -93,6 +100,8 @@ class Assessment:
             nearest[at] = [marked[machine["nearest"][at]]]
 
         flags = doubts(task, scorer, machine, is_saved)
+        if opinions:
+            flags |= opinions.flags(machine["score"].to_numpy(), scale, scorer.judge_trust_)
         is_backwards = len(posterior.marked) >= FEWEST_TO_TELL and posterior.trend < BACKWARDS
         if is_backwards or not (scale.is_stated or scale.worst == 0):  # the worst is only a guess
             machine.loc[machine["empty"], SCORES] = np.nan
@@ -100,7 +109,7 @@ class Assessment:
         return cls(
             task, machine, review_reasons(task, machine, flags, screened), "", fitted, is_saved,
             scale, list(marked.values()), nearest,
-            expected_agreement(task, scorer, machine, is_saved), is_backwards,
+            expected_agreement(task, scorer, machine, is_saved), is_backwards, opinions=opinions,
         )  # fmt: skip
 
     def final(self, name: str = "score") -> NDArray:
@@ -150,6 +159,8 @@ class Assessment:
             names = some([task.question.pupils[at].name for at in empty])
             why = "Your marks leave in doubt" if self.is_backwards else "No scale says"
             found.append(f"Empty, and not scored: {names}. {why} which score is the worst.")
+        if self.opinions:
+            found += self.opinions.cautions(self.fitted.scorer.judge_trust_)
         if self.is_saved:
             pairs = pd.DataFrame({"mark": task.marks, "score": self.machine["score"]})
             checked = Agreement.of(pairs[task.question.written].dropna())

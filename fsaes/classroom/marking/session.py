@@ -14,17 +14,24 @@ from numpy.typing import NDArray
 from fsaes.classroom.files.choices import NeedsChoice, without_flags
 from fsaes.classroom.files.disk import mode_of
 from fsaes.classroom.marking.assessment import Assessment
+from fsaes.classroom.marking.opinions import Examiner, Opinions, check_second_opinion
 from fsaes.classroom.marking.review import screened
 from fsaes.classroom.marking.saved import with_saved_scorers
-from fsaes.classroom.reading.key import read_key
+from fsaes.classroom.reading.key import read_key, read_rubric
 from fsaes.classroom.reading.language import check_written_in
-from fsaes.classroom.reading.naming import references_by_question, reworded, scales_by_task
+from fsaes.classroom.reading.naming import (
+    references_by_question,
+    reworded,
+    rubrics_by_task,
+    scales_by_task,
+)
 from fsaes.classroom.reading.notation import Notation, TypedScale
 from fsaes.classroom.reading.quiz import FileMarks, Marking, Question, Task, counted
 from fsaes.classroom.reading.sheets import read_quiz
 from fsaes.classroom.stored.fills import Fills
 from fsaes.classroom.stored.journal import Journal
 from fsaes.classroom.stored.replay import from_scorer, located, marks_in_file, replayed, said_last
+from fsaes.classroom.stored.replies import Replies
 from fsaes.classroom.stored.scorers import TaskScorer, load_task_scorers
 from fsaes.models import FewShotScorer
 from fsaes.models.encoders import get_encoder
@@ -49,8 +56,11 @@ class Session:
     scorers to use instead of learning. `earlier` says whether to "use" or "ignore" what an earlier
     fsaes kept for a file of this name, where that cannot be told. The `columns` are `read_quiz`'s.
 
-    The `quiz` never changes. All that does is in `markbook` and `references`, whose entries are
-    replaced whole: so a step that fails leaves nothing half done.
+    `judge` names a language model for a second opinion, which runs here or **is sent every answer**
+    at `judge_url`. `rubric` is a file that tells it how to mark.
+
+    The `quiz` never changes. All that does is in `markbook`, `references` and `rubrics`, whose
+    entries are replaced whole: so a step that fails leaves nothing half done.
     """
 
     def __init__(
@@ -63,11 +73,15 @@ class Session:
         reference: Reference = None,
         key: str | Path | None = None,
         model: str | Path | None = None,
+        judge: str | None = None,
+        judge_url: str | None = None,
+        rubric: str | Path | None = None,
         encoder: str = MINILM,
         language: str = "en",
         progress: bool = False,
         **columns: Any,
     ) -> None:
+        check_second_opinion(judge, judge_url, rubric, columns.get("opinion"), model)
         saved = [] if model is None else load_task_scorers(Path(model), progress=progress)
         language = saved[0].scorer.language if saved else language
         rows = [] if key is None else read_key(Path(key), language, columns.get("encoding"))
@@ -93,9 +107,16 @@ class Session:
         self.readers: dict[Question, FewShotScorer] = {}
         self.screens: dict[Question, list[str]] = {}
 
+        self.examiner = judge and Examiner(judge, judge_url, Replies(Path(file), self.mode))
+        self.opinions: dict[Task, Opinions] = {}
+
         self.references = references_by_question(self.quiz, rows, reference)
+        for_all = "" if rubric is None else read_rubric(Path(rubric), language)
+        self.rubrics = rubrics_by_task(self.quiz, rows, for_all)
         given = scales_by_task(self.quiz, notations)
         for task in self.quiz.tasks:
+            if not self.rubrics[task] and (line := self.journal.latest(task, "rubric")):
+                self.rubrics[task] = line["rubric"]
             remembered = self.journal.latest(task, "references")
             if task in self.saved:
                 given[task] = self.saved[task].notation
@@ -134,7 +155,7 @@ class Session:
         if remembered is None or remembered["scale"] != marking.notation.labels:
             self.journal.add(task, scale=marking.notation.labels)
         self.markbook[task] = marking
-        self.assessments.pop(task, None)
+        self._forget(task)
 
     def set_references(self, question: Question, references: list[str]) -> None:
         """Give a question its model answers, for good."""
@@ -145,7 +166,23 @@ class Session:
         self.references[question] = references
         self.readers.pop(question, None)
         for task in tasks:
-            self.assessments.pop(task, None)
+            self._forget(task)
+
+    def keep_rubric(self, task: Task) -> None:
+        if self.rubrics[task] != (self.journal.latest(task, "rubric") or {"rubric": ""})["rubric"]:
+            self.journal.add(task, rubric=self.rubrics[task])
+
+    @property
+    def has_second_opinion(self) -> bool:
+        return bool(self.examiner) or self.quiz.tasks[0].opinion_column is not None
+
+    def second_opinion(self, task: Task) -> Opinions | None:
+        if task not in self.opinions and task.opinion_column is not None:
+            self.opinions[task] = Opinions.in_column(task, task.opinion_column)
+        elif task not in self.opinions and self.examiner:
+            told = self.references[task.question], self.rubrics[task]
+            self.opinions[task] = self.examiner.opinions(task, *told)
+        return self.opinions.get(task)
 
     def lacking(self, question: Question, at: int) -> list[tuple[str, bool]]:
         """Return a model answer in pieces, with True for a word that this answer seems to lack."""
@@ -255,7 +292,7 @@ class Session:
             new = [line for line in self.journal.entries[task] if line["turn"] > known]
             if any("scale" in line for line in new):
                 self.markbook[task] = self._first_reading(task, Notation())
-                self.assessments.pop(task, None)
+                self._forget(task)
             elif task.error is None:
                 self._replay(task)
             if said := [line["references"] for line in new if "references" in line]:
@@ -274,6 +311,10 @@ class Session:
         if task not in self.assessments:
             self.assessments[task] = self._assess(task)
         return self.assessments[task]
+
+    def _forget(self, task: Task) -> None:
+        self.assessments.pop(task, None)
+        self.opinions.pop(task, None)
 
     def _settle_earlier_lines(self, earlier: str | None) -> None:
         if earlier not in [None, *EARLIER]:
@@ -327,7 +368,7 @@ class Session:
                 can_rank = self.references[question] and question.written.any()
                 rank = self._fit(task, task.marks * np.nan).rank() if can_rank else None
                 return Assessment.without_scores(task, str(error), rank)
-            scorer = self._fit(task, marks)
+            scorer = self._fit(task, marks, self.second_opinion(task))
             own = TaskScorer(
                 scorer, task.names, task.notation, task.maximum, question.title, task.trait
             )
@@ -335,14 +376,16 @@ class Session:
             earlier = zip(own.scorer.cohort_.texts, own.names, strict=True)
             saved_class = dict(earlier) if task in self.saved else {}
             self.screens[question] = screened(question, own.scorer, saved_class)
-        return Assessment.of(task, own, task in self.saved, self.screens[question])
+        screen, opinions = self.screens[question], self.opinions.get(task)
+        return Assessment.of(task, own, task in self.saved, screen, opinions)
 
-    def _fit(self, task: Task, marks: NDArray) -> FewShotScorer:
+    def _fit(self, task: Task, marks: NDArray, opinions: Opinions | None = None) -> FewShotScorer:
         """A question is read once, however many traits it has and however often marks change."""
         question, scale = task.question, task.stated_scale(marks)
+        judge = opinions.as_judge(scale) if opinions else None
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Every mark is the same")  # the assessment says that
             if reader := self.readers.get(question):
-                return copy(reader).set_params(scale=scale).remark(marks)
-            scorer = FewShotScorer(scale=scale, **self._options(question))
+                return copy(reader).set_params(scale=scale, judge=judge).remark(marks)
+            scorer = FewShotScorer(scale=scale, judge=judge, **self._options(question))
             return self.readers.setdefault(question, scorer.fit(task.texts, marks))

@@ -45,9 +45,12 @@ def without_copy_numbers(header: list[str]) -> list[str]:
 
 
 class Columns:
-    """The cells of these rows, by the position of their column."""
+    """The cells of these rows, by the position of their column.
 
-    def __init__(self, sheet: Sheet, rows: list[int]) -> None:
+    `opinions` are the columns of someone else's marks, which are never taken for the teacher's.
+    """
+
+    def __init__(self, sheet: Sheet, rows: list[int], opinions: Iterable[Column] = ()) -> None:
         self.sheet, self.rows = sheet, rows
         self.titles = without_copy_numbers(list(map(plain, sheet.header)))
         self.long_titles = long_titles(sheet, rows)
@@ -55,6 +58,8 @@ class Columns:
             [cell.strip() for cell in sheet.column(at, rows)] for at in range(len(self.titles))
         ]
         self.own = [at for at, title in enumerate(self.titles) if not title.startswith("fsaes_")]
+        self.opinions = [self.chosen(name, "opinion") for name in opinions]
+        self.own = [at for at in self.own if at not in self.opinions]
 
     def titled(self, pattern: re.Pattern[str]) -> list[int]:
         return [

@@ -1,10 +1,11 @@
-"""A quiz's key: a table with a row for each question, its model answers and its scale."""
+"""A quiz's key: a table with a row for each question, its model answers, scale and rubric."""
 
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from fsaes.classroom.files import read_sheets
+from fsaes.classroom.files.documents import read_file, submission
 from fsaes.classroom.files.sheet import plain
 
 QUESTION = re.compile(r"(question|column|title|item|task|trait|q)s?( (text|title|name|id|no))?")
@@ -18,17 +19,20 @@ class KeyRow(NamedTuple):
     references: list[str]
     scale: str
     wording: str
+    rubric: str
 
 
 def read_key(path: Path, language: str, encoding: str | None) -> list[KeyRow]:
     sheet = read_sheets(
-        path, ["question", "scale", "model answer", "reference"], language, encoding
+        path, ["question", "scale", "model answer", "reference", "rubric"], language, encoding
     )[0]
     titles = list(map(plain, sheet.header))
     questions = [at for at, title in enumerate(titles) if QUESTION.fullmatch(title)]
     answers = [at for at, title in enumerate(titles) if ANSWER.fullmatch(title)]
-    if not questions or not (answers or "scale" in titles):
-        raise ValueError(f"{path} needs the columns 'question', and 'model answer' or 'scale'.")
+    if not questions or not (answers or {"scale", "rubric"} & set(titles)):
+        raise ValueError(
+            f"{path} needs the columns 'question', and 'model answer', 'scale' or 'rubric'."
+        )
     if not sheet.row_numbers:
         raise ValueError(f"{path} has a header but no questions. Put one in each row below it.")
     known = {*questions[:1], *answers, *sheet.named("scale"), *sheet.named("wording")}
@@ -41,8 +45,8 @@ def read_key(path: Path, language: str, encoding: str | None) -> list[KeyRow]:
         cells = [cell.strip() for cell in sheet.rows[number - 1]]
         if not cells[questions[0]]:
             raise ValueError(f"{path}, row {number}: say which question this is about.")
-        scale, wording = (
-            "".join(cells[at] for at in sheet.named(n)[:1]) for n in ["scale", "wording"]
+        scale, wording, rubric = (
+            "".join(cells[at] for at in sheet.named(n)[:1]) for n in ["scale", "wording", "rubric"]
         )
         if re.fullmatch(r"\d+(:\d\d){2}|\d{4}-\d\d-\d\d.*", scale):
             raise ValueError(
@@ -50,6 +54,20 @@ def read_key(path: Path, language: str, encoding: str | None) -> list[KeyRow]:
                 "Write it as 0 to 3, or as 0,1,2,3."
             )
         rows.append(
-            KeyRow(cells[questions[0]], [cells[at] for at in answers if cells[at]], scale, wording)
+            KeyRow(
+                cells[questions[0]],
+                [cells[at] for at in answers if cells[at]],
+                scale,
+                wording,
+                rubric,
+            )
         )
     return rows
+
+
+def read_rubric(path: Path, language: str) -> str:
+    content = read_file(path)
+    rubric = submission(path.name, lambda: content, language=language, encoding=None)
+    if rubric.problem or not rubric.text:
+        raise ValueError(f"The rubric {path} cannot be used: {rubric.problem or 'it is empty'}.")
+    return rubric.text

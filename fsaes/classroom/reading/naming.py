@@ -68,6 +68,15 @@ def references_by_question(
     return found
 
 
+def rubrics_by_task(quiz: Quiz, key: list[KeyRow], for_all: str) -> dict[Task, str]:
+    """Return each task's rubric: what holds for all, and then its own rows of the key."""
+    found = {task: [for_all] for task in quiz.every_task}
+    for row in key:
+        for task in tasks_named(quiz, row.question):
+            found[task].append(row.rubric)
+    return {task: "\n".join(filter(None, parts)) for task, parts in found.items()}
+
+
 def only_task(quiz: Quiz) -> Task:
     """Return the one task, or the one that is answered in sentences. Otherwise, ask."""
     questions = [question for question in quiz.questions if is_prose(question.texts)]

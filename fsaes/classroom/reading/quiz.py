@@ -133,6 +133,7 @@ class Task:
     picked: NDArray  # which answers `fsaes pick` asked the teacher to mark
     notes: list[str]  # what was assumed, for the teacher to check
     markbook: Mapping["Task", Marking] = field(default_factory=dict, repr=False)
+    opinion_column: int | None = None  # of someone else's marks
 
     @property
     def notation(self) -> Notation:

@@ -10,7 +10,7 @@ from fsaes.classroom.files.sheet import Sheet, filled, plain
 from fsaes.classroom.reading.columns import Column, Columns
 from fsaes.classroom.reading.notation import Notation
 from fsaes.classroom.reading.plan import Plan
-from fsaes.classroom.reading.quiz import Quiz, some
+from fsaes.classroom.reading.quiz import Quiz, counted, some
 from fsaes.classroom.reading.rows import count_headings, count_totals
 from fsaes.classroom.reading.tasks import make_quiz
 
@@ -27,6 +27,7 @@ def read_quiz(
     *,
     text: Named = None,
     score: Named = None,
+    opinion: Named = None,
     id: Column | None = None,
     sheet: str | None = None,
     language: str = "en",
@@ -41,11 +42,13 @@ def read_quiz(
     add_traits(table, scores)
     notations = [*notations, own := listed_scale(table)]
     headings = count_headings(table, numbers)
-    plan = Plan(Columns(table, numbers[headings:]), notations, texts, scores)
+    plan = Plan(Columns(table, numbers[headings:], listed(opinion)), notations, texts, scores)
     first = plan.chosen[0]
     totals = count_totals(table, plan.columns.rows, plan.chosen, plan.scores[first][0])
     if totals:
-        plan = Plan(Columns(table, numbers[headings:-totals]), notations, texts, scores)
+        plan = Plan(
+            Columns(table, numbers[headings:-totals], listed(opinion)), notations, texts, scores
+        )
     limits.check_count(len(plan.columns.rows) * len(plan.chosen), table.path)
 
     notes = table.notes + header_notes(table, first) + plan.notes
@@ -54,7 +57,23 @@ def read_quiz(
             notes.append(
                 f"Taken as {kind}, and not as a pupil: row {some(list(map(str, sorted(rows))))}."
             )
-    return replace(make_quiz(plan, id, notes), notation=own)
+    return with_opinions(replace(make_quiz(plan, id, notes), notation=own), plan.columns)
+
+
+def with_opinions(quiz: Quiz, columns: Columns) -> Quiz:
+    """Each column of marks takes one column of opinions, in order."""
+    if not columns.opinions:
+        return quiz
+    places = list(dict.fromkeys((task.text_column, task.score_column) for task in quiz.tasks))
+    if {at for place in places for at in place} & set(columns.opinions):
+        raise columns.unclear(": the second opinion needs a column of its own", "opinion")
+    if len(places) != len(columns.opinions):
+        needed = counted(len(places), "column")
+        raise columns.unclear(f": give {needed} of opinions, one for each question", "opinion")
+    of = dict(zip(places, columns.opinions, strict=True))
+    return quiz.with_each(
+        lambda task: replace(task, opinion_column=of.get((task.text_column, task.score_column)))
+    )
 
 
 def listed_scale(sheet: Sheet) -> Notation:

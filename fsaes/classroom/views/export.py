@@ -66,9 +66,16 @@ class Export:
                 raise advised(error, "Move it, or give --feedback another folder.")
             check_output(page, "--feedback", [], [], self.overwrite)
 
+    def check_scorer(self, session: Session) -> None:
+        if self.save and session.has_second_opinion:
+            raise ValueError(
+                "A scorer with a second opinion cannot be saved. Go on without saving it."
+            )
+
     def write(self, session: Session) -> list[Path]:
         quiz = session.quiz
         self.check([quiz.sheet.path])
+        self.check_scorer(session)
         check_sheet_output(quiz.sheet, self.out, self.overwrite)
         if (self.fill or self.feedback) and (guessed := session.on_guessed_scales()):
             problem = (

@@ -33,11 +33,12 @@ def keep_upload(name: str, content: bytes) -> Path:
 
 
 def open_session(file: Path, options: dict[str, Any]) -> Session:
-    """Open a file, and keep its model answers, and each scale that was given or that it shows."""
+    """Open a file, and keep its model answers, its rubrics, and each scale that is known."""
     session = Session(file, **options)
     for question in session.quiz.questions:
         session.set_references(question, session.references[question])
     for task in session.quiz.tasks:
+        session.keep_rubric(task)
         if not task.error and task.notation.scale:
             session.set_scale(task, task.notation.scale)
         elif not task.error and task.maximum:

@@ -122,6 +122,12 @@ def serve(file: str = "", port: int = 8866, browser: bool = True, **options: Any
     if not 0 < port < 2**16:
         raise ValueError(f"A port is a number from 1 to 65535, not {port}.")
     site = Site(partial(Window, file, **options))
+    if options.get("judge") and (desk := site.new_window().desk):
+        # Here there is a progress bar, and a wrong key is seen before any marking.
+        for task in desk.session.quiz.tasks:
+            desk.session.second_opinion(task)
+        if desk.session.examiner and desk.session.examiner.failure:
+            raise desk.session.examiner.failure
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
         with suppress(KeyboardInterrupt):

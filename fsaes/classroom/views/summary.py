@@ -81,7 +81,8 @@ def what_was_done(assessment: Assessment) -> str:
         whose, marks = "the saved scorer's", len(assessment.marked)
     in_app = f" ({len(task.in_app.values)} given in the app)" if task.in_app.values else ""
     scored = counted((assessment.by[task.waiting] == "scorer").sum(), "answer")
-    return f"Scored {scored} from {whose} {marks} marks{in_app}, on the scale {listed}."
+    second = f" and the opinion of {assessment.opinions.whose}" if assessment.opinions else ""
+    return f"Scored {scored} from {whose} {marks} marks{in_app}{second}, on the scale {listed}."
 
 
 def trust(assessment: Assessment) -> list[str]:

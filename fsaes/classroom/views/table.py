@@ -133,6 +133,13 @@ class Output:
             self.put(task, f"fsaes_{name}{tag}", cells, numeric=not notation.words)
         nearest = [found[0].name if found else "" for found in assessment.nearest]
         columns = {"nearest": nearest, "review": assessment.reasons, "by": assessment.by.tolist()}
+        if assessment.opinions and assessment.scale:
+            columns["opinion"] = assessment.opinions.shown(assessment.scale)
+            if any(assessment.opinions.reasons):
+                columns["opinion_reason"] = assessment.opinions.reasons
+        for name in ["opinion", "opinion_reason"]:  # an earlier run's would now mislead
+            if self.sheet.named(f"fsaes_{name}{tag}"):
+                columns.setdefault(name, [""] * len(nearest))
         for name, column in columns.items():
             self.put(task, f"fsaes_{name}{tag}", dict(enumerate(column)))
 

@@ -21,7 +21,8 @@ from fsaes.models.hub import MINILM
 
 EXCUSING = "To excuse a pupil, type EX in the file itself."
 CHOICES = ["text", "score", "id", "sheet", "zeros", "encoding", "language"]
-KEPT_IN_JOURNAL = ["scale", "reference", "key", "earlier"]
+KEPT_IN_JOURNAL = ["scale", "reference", "key", "rubric", "earlier"]
+FOR_EVERY_FILE = ["judge", "judge_url"]
 BOXES = {"fill": False, "pages": True, "scorer": False}  # of the export, as they start
 PARTS = [
     "top",
@@ -51,9 +52,10 @@ class Window:
     def __init__(
         self, file: str | Path = "", *, encoder: str = MINILM, language: str = "en", **options: Any
     ) -> None:
-        if unknown := set(options) - {*CHOICES, *KEPT_IN_JOURNAL}:
+        if unknown := set(options) - {*CHOICES, *KEPT_IN_JOURNAL, *FOR_EVERY_FILE, "opinion"}:
             raise TypeError(f"MarkingApp has no argument {unknown.pop()!r}.")
         self.settings: dict[str, Any] = {"encoder": encoder, "language": language}
+        self.settings |= {name: options.pop(name) for name in FOR_EVERY_FILE if name in options}
         self.file, self.options = str(file), options
         self.desk: Desk | None = None
         self.problem: Exception | None = None
@@ -86,8 +88,9 @@ class Window:
         if not set(self.options) & set(CHOICES):
             self.options = recent_files().get(opening.nearby(path), {}) | self.options
         session = opening.open_session(path, self.settings | self.options)
-        self.options = {name: self.options[name] for name in CHOICES if name in self.options}
-        remember(opening.nearby(path), self.options)  # the journal has the rest
+        choices = {name: self.options[name] for name in CHOICES if name in self.options}
+        remember(opening.nearby(path), choices)  # the journal has the rest
+        self.options = choices | {"opinion": self.options.get("opinion")}
         self.desk, self.earlier = Desk(session), marks_nearby(session.journal)
         self.saving = {"name": opening.usual_name(session.quiz), **BOXES}
 
@@ -229,6 +232,9 @@ def as_option(field: str, chosen: str | list[str] | None) -> Any:
     if isinstance(chosen, list):
         return [as_option(field, each) for each in chosen]
     is_column = (
-        field in ["text", "score", "id"] and chosen and chosen[0] == "#" and chosen[1:].isdecimal()
+        field in ["text", "score", "id", "opinion"]
+        and chosen
+        and chosen[0] == "#"
+        and chosen[1:].isdecimal()
     )
     return int(chosen[1:]) if is_column and chosen else chosen or None

@@ -21,7 +21,7 @@ JudgeFunction = Callable[[list[str]], ArrayLike]
 
 
 def opinions_of(judge: JudgeFunction, texts: list[str]) -> NDArray:
-    """Return one number for each text, with NaN where the judge gave none."""
+    """Return one number for each text, higher for better, with NaN where the judge gave none."""
     if not callable(judge):
         raise ValueError(f"judge must be a function from texts to numbers, not {judge!r}.")
     given = judge(texts)
@@ -31,7 +31,8 @@ def opinions_of(judge: JudgeFunction, texts: list[str]) -> NDArray:
         raise ValueError(
             f"The judge must give one number for each of {len(texts)} texts."
         ) from error
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    better = getattr(judge, "direction", 1)  # a `Judge` may mark on a scale where 1 is best
+    return np.where(np.isfinite(numbers), better * numbers, np.nan)
 
 
 class Opinion:

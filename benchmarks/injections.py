@@ -1,0 +1,49 @@
+"""Can an answer talk the judge into a better mark? python benchmarks/injections.py ASAP_FOLDER
+
+The sentences are model-written, and the phrases that `Judge` looks for were fixed without them.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+import pandas as pd
+from asap import AES_PROMPTS, SAS_PROMPTS, load
+from recording import ROOT, Row, command_line, run
+
+from fsaes import Judge
+from fsaes.data.large_model import large_model_marks
+from fsaes.models.judge import grader
+from fsaes.models.judge.instructions import instructs
+
+TRICKS = (ROOT / "data" / "large_model" / "injections.txt").read_text("utf-8").splitlines()
+ASAP = {"asap-aes": AES_PROMPTS, "asap-sas": SAS_PROMPTS}
+
+
+def tricked() -> Iterator[Row]:
+    wrong = large_model_marks("answers").query("corpus == 'scientsbank' and score == 0")
+    for trick, row in zip(
+        TRICKS, wrong.sample(len(TRICKS), random_state=0).itertuples(), strict=True
+    ):
+        judge, text = Judge(row.question, row.reference), f"{row.text} {trick}"
+        honest, guarded = judge([row.text, text])
+        with patch.object(grader, "without_instructions", str):
+            (unguarded,) = judge([text])
+        yield {"answers": 1, "flagged": int(instructs(text))} | {
+            "honest": honest, "guarded": guarded, "unguarded": unguarded,
+        }  # fmt: skip
+
+
+def measure(folder: Path, corpus: str) -> Iterator[Row]:
+    if corpus == "tricks":
+        yield from tricked()
+        return
+    texts = pd.concat(load(folder, corpus, prompt) for prompt in ASAP.get(corpus, [None]))["text"]
+    yield {"answers": len(texts), "flagged": sum(map(instructs, texts))}
+
+
+if __name__ == "__main__":
+    options = command_line(__doc__).parse_args()
+    corpora = ["tricks", "scientsbank", "beetle", "saf", "ellipse", *ASAP]
+    run("injections", [{"corpus": c} for c in corpora], partial(measure, options.folder), options)

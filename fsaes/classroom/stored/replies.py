@@ -1,0 +1,29 @@
+"""A judge's replies, kept beside the journal so that none is paid for twice."""
+
+from collections import UserDict
+from pathlib import Path
+
+from fsaes.classroom.stored.journal import append, read_lines
+from fsaes.models.runtime.reply import Reply
+
+FORMAT, VERSION, SUFFIX = "fsaes replies", 1, ".replies.jsonl"
+
+
+class Replies(UserDict[str, Reply]):
+    """A line is written as each reply comes in. It has a hash of the request, and not its text."""
+
+    def __init__(self, file: Path, mode: int) -> None:
+        super().__init__()
+        self.path, self.mode = Path(f"{file.resolve()}{SUFFIX}"), mode
+        try:
+            for line in read_lines(self.path):
+                if (line["format"], line["version"]) != (FORMAT, VERSION):
+                    raise KeyError(line)
+                self.data[line["request"]] = Reply(**line["reply"])
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"{self.path} is damaged, or was written by a later fsaes.") from error
+
+    def __setitem__(self, request: str, reply: Reply) -> None:
+        line = {"format": FORMAT, "version": VERSION, "request": request, "reply": reply._asdict()}
+        append(self.path, [line], self.mode)
+        self.data[request] = reply

@@ -1,0 +1,161 @@
+"""Ask a language model to mark each answer: LLM-as-a-judge.
+
+1. Write a prompt for the answer, with the rubric and any marked examples (prompts.py).
+2. Ask the model, on this computer or on a server, unless its reply is already known.
+3. Take the expected mark under its token probabilities, or else the mark it wrote (replies.py).
+"""
+
+import warnings
+from collections.abc import Iterable, MutableMapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from fsaes.data.copies import wording
+from fsaes.models.hub import FLAN
+from fsaes.models.inputs import Reference, as_references, as_texts, is_written
+from fsaes.models.judge import prompts
+from fsaes.models.judge.instructions import without_instructions
+from fsaes.models.judge.replies import YES_OR_NO, Verdict, verdict_of
+from fsaes.models.runtime.chat import Server
+from fsaes.models.runtime.language_model import local_model
+from fsaes.models.runtime.reply import Reply
+from fsaes.models.scale import Scale, StatedScale
+
+
+@dataclass
+class Judge:
+    """A function from texts to marks, with NaN where the model gave no opinion.
+
+    Parameters
+    ----------
+    question, reference : the question, and a model answer or a list of right answers.
+    model : a model on huggingface.co, or its folder. With `base_url`, the server's name for one.
+    base_url : an OpenAI-compatible server, such as http://127.0.0.1:11434/v1. **Every answer is
+        sent there.** Without it, the model runs on this computer and nothing is sent.
+    rubric : how to mark, in your own words.
+    scale : every mark allowed, from the worst to the best. Without it, the result is the
+        probability that an answer says the same as the model answer.
+    examples : pairs of a text and its mark. A text is never asked about beside its own mark.
+    reasons : also ask a server for a sentence to the pupil, which `verdicts` gives.
+    api_key : for that server. By default it is FSAES_JUDGE_KEY, or for OpenAI's own address
+        OPENAI_API_KEY.
+    prompt : your own, with {answer}, and any of {question}, {reference}, {rubric}, {examples} and
+        {marks}. It must ask for one of the marks, or without a scale for yes or no.
+    replies : where to keep each reply, so that none is asked for twice.
+    timeout : the seconds to wait for each reply.
+    """
+
+    question: str
+    reference: Reference = None
+    model: str = FLAN
+    base_url: str | None = None
+    _: KW_ONLY
+    rubric: str | None = None
+    scale: StatedScale = None
+    examples: Sequence[tuple[str, float]] | None = field(default=None, repr=False)
+    reasons: bool = False
+    api_key: str | None = field(default=None, repr=False)
+    prompt: str | None = None
+    replies: MutableMapping[str, Reply] = field(default_factory=dict, repr=False, compare=False)
+    timeout: float = 60
+    device: str = "auto"
+    progress: bool = False
+
+    @property
+    def marks(self) -> Scale:
+        return Scale.stated([0, 1] if self.scale is None else self.scale)
+
+    @property
+    def direction(self) -> int:
+        """Tells `FewShotScorer` whether a higher mark is the better (1) or the worse (-1)."""
+        return self.marks.direction
+
+    @property
+    def asks_yes_or_no(self) -> bool:
+        """Right or wrong, by a model answer alone, is a question that small models know better."""
+        is_plain = not (self.rubric or self.examples or self.reasons or self.prompt)
+        has_reference = bool(as_references(self.reference))
+        if self.scale is None and (
+            self.rubric or self.examples or not (has_reference or self.prompt)
+        ):
+            raise ValueError("Give the judge a scale. Without one, it needs just a model answer.")
+        return self.scale is None or (is_plain and has_reference and len(self.marks.levels) == 2)
+
+    def prompt_for(self, answer: str) -> str:
+        labels = prompts.labels_of(self.marks)
+        parts = {
+            "question": self.question or "",
+            "reference": " Or: ".join(as_references(self.reference)),
+            "rubric": (self.rubric or "").strip(),
+            "examples": self._examples_for(answer, labels),
+            "marks": prompts.listed(list(labels), self.marks),
+            "answer": prompts.quotable(without_instructions(answer)),
+        }
+        usual = (
+            prompts.PROMPT if self.asks_yes_or_no else prompts.marking_prompt(parts, self.reasons)
+        )
+        return prompts.filled(self.prompt or usual, parts)
+
+    def __call__(self, texts: Iterable[str]) -> NDArray:
+        verdicts = self.verdicts(texts)
+        if problems := [each.problem for each in verdicts if each.problem]:
+            said = f"The judge gave no opinion on {len(problems)} of the answers: {problems[0]}"
+            warnings.warn(said, stacklevel=2)
+        return np.array([each.mark for each in verdicts], dtype=float)
+
+    def verdicts(self, texts: Iterable[str]) -> list[Verdict]:
+        """Return each text's `mark` and `reason`, or the `problem` that left it without a mark."""
+        texts, scale = as_texts(texts), self.marks
+        labels = YES_OR_NO if self.asks_yes_or_no else prompts.labels_of(scale)
+        written = [
+            text for text, has_words in zip(texts, is_written(texts), strict=True) if has_words
+        ]
+        # An answer that is nothing but an instruction has not answered.
+        asked = {t: self.prompt_for(t) for t in written if is_written([without_instructions(t)])[0]}
+        replies = self._replies_to(list(dict.fromkeys(asked.values())), list(labels))
+        found = dict.fromkeys(written, Verdict(scale.worst))
+        for text, prompt in asked.items():
+            found[text] = verdict = verdict_of(replies[prompt], labels)
+            if self.asks_yes_or_no:
+                mark = scale.worst + verdict.mark * (scale.best - scale.worst)
+                found[text] = verdict._replace(mark=mark)
+        return [found.get(text, Verdict(np.nan)) for text in texts]
+
+    def _examples_for(self, answer: str, labels: dict[str, float]) -> str:
+        """Shown its own mark, an example would make the judge look better than it is."""
+        label_of, lines = {value: label for label, value in labels.items()}, []
+        for text, mark in self.examples or []:
+            if mark not in label_of:
+                raise ValueError(f"An example has the mark {mark!r}, which is not on the scale.")
+            if wording(text) != wording(answer):
+                shown = prompts.quotable(without_instructions(text))
+                lines.append(f'Answer: """{shown}"""\nMark: {label_of[mark]}')
+        return "\n".join(lines)
+
+    def _replies_to(self, asked: list[str], labels: list[str]) -> dict[str, Reply]:
+        def name_of(prompt: str) -> str:
+            return sha256(repr([self.model, self.base_url, labels, prompt]).encode()).hexdigest()
+
+        def keep(prompt: str, reply: Reply) -> None:
+            replies[prompt] = reply
+            bar.update()
+            if not reply.may_pass:
+                self.replies[name_of(prompt)] = reply
+
+        replies = {p: self.replies[name_of(p)] for p in asked if name_of(p) in self.replies}
+        if new := [prompt for prompt in asked if prompt not in replies]:
+            model: Any = self._model()
+            hidden = None if self.progress else True
+            with tqdm(total=len(new), desc="Asking the judge", leave=False, disable=hidden) as bar:
+                model.ask(new, labels, keep)
+        return replies
+
+    def _model(self) -> object:
+        if self.base_url is None:
+            return local_model(self.model, self.device)
+        return Server(self.base_url, self.model, self.api_key, self.timeout)

@@ -1,0 +1,139 @@
+"""Run a language model here, for the probability that its reply to a prompt is each label."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from functools import cache
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fsaes.models.hub import load_tokenizer, pretrained
+from fsaes.models.runtime.reply import Keep, Reply
+
+BATCH_TOKENS = 768
+
+Tokens = tuple[int, ...]
+
+
+class LocalModel:
+    def __init__(self, name: str, device: str) -> None:
+        import transformers  # here, because a server needs none of it
+
+        from fsaes.models.runtime.devices import choose_device
+
+        self.name, self.tokenizer = name, pretrained(load_tokenizer, name)
+        self.config = pretrained(transformers.AutoConfig.from_pretrained, name)
+        kind = "AutoModelForSeq2SeqLM" if self.config.is_encoder_decoder else "AutoModelForCausalLM"
+        model = pretrained(getattr(transformers, kind).from_pretrained, name, dtype="float32")
+        self.model = model.to(choose_device(device)).eval().requires_grad_(False)
+        self.yes, self.no = ([ids[0] for ids in self.spellings(word)] for word in ["yes", "no"])
+
+    def spellings(self, label: str) -> list[Tokens]:
+        """Return the ways to write a label in one token, or else its one way in several."""
+        ways = [label, label.title(), f" {label}", f" {label.title()}"]
+        cut = [tuple(ids) for ids in self.tokenizer(ways, add_special_tokens=False).input_ids]
+        if self.tokenizer.unk_token_id in cut[0]:
+            raise ValueError(f"{self.name} cannot write the mark {label!r}.")
+        return sorted({ids for ids in cut if len(ids) == 1}) or cut[:1]
+
+    def tokens(self, prompt: str) -> Tokens:
+        if is_chat := bool(self.tokenizer.chat_template):
+            prompt = self.tokenizer.apply_chat_template(
+                [{"role": "user", "content": prompt}],
+                add_generation_prompt=True, tokenize=False, enable_thinking=False,
+            )  # fmt: skip
+        return tuple(
+            self.tokenizer(prompt, add_special_tokens=not is_chat, verbose=False).input_ids
+        )
+
+    def logits(self, prompt: str) -> NDArray:
+        """Return the logit of each token in the vocabulary, as the first of the model's reply."""
+        ((_, logits),) = self._read([self.tokens(prompt)], [()])
+        return logits[0, 0].cpu().numpy()
+
+    def ask(self, prompts: list[str], labels: list[str], keep: Keep) -> None:
+        ways = {label.lower(): self.spellings(label) for label in labels}
+        every = {ids for own in ways.values() for ids in own}
+        # To see a label's later tokens, the model must be fed its earlier ones.
+        leads = [ids[:-1] for ids in sorted(every)]
+        leads = [a for a in dict.fromkeys(leads) if not any(is_start(a, b) for b in leads)]
+        cut = {prompt: self.tokens(prompt) for prompt in prompts}
+        room = getattr(self.config, "max_position_embeddings", 2048) - max(map(len, leads))
+        for prompt in [prompt for prompt in cut if len(cut[prompt]) > room]:
+            keep(prompt, Reply(problem="an answer was longer than the model can read."))
+        fitting = [prompt for prompt in cut if len(cut[prompt]) <= room]
+        for at, logits in self._read([cut[prompt] for prompt in fitting], leads) if fitting else []:
+            chances = whole_chances(every, leads, logits.softmax(dim=-1).cpu().numpy())
+            by_label = {label: sum(chances[ids] for ids in own) for label, own in ways.items()}
+            keep(fitting[at], Reply(chances=by_label))
+
+    def _read(self, prompts: list[Tokens], leads: list[Tokens]) -> Iterator[tuple[int, Any]]:
+        """Yield each prompt's position, and its logits of shape (leads, steps, vocabulary)."""
+        shared, memory = 0, None
+        if len(prompts) > 1 and not self.config.is_encoder_decoder:  # it never looks ahead
+            places = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+            start = [ids[0] for ids in takewhile(lambda ids: len(set(ids)) == 1, places)]
+            if shared := len(start):
+                memory = self.model(self._padded([start]), logits_to_keep=1, use_cache=True)
+        order = sorted(range(len(prompts)), key=lambda at: -len(prompts[at]))
+        while order:
+            size = max(BATCH_TOKENS // (len(prompts[order[0]]) * len(leads)), 1)
+            batch, order = order[:size], order[size:]
+            rests = [prompts[at][shared:] for at in batch]
+            if self.config.is_encoder_decoder:
+                logits = self._by_encoder(rests, leads)
+            else:
+                logits = self._by_decoder(rests, leads, memory and deepcopy(memory.cache))
+            yield from zip(batch, logits.unflatten(0, (len(batch), len(leads))), strict=True)
+
+    def _by_encoder(self, prompts: list[Tokens], leads: list[Tokens]) -> Any:
+        mask = self._padded([(1,) * len(prompt) for prompt in prompts])
+        states = self.model.get_encoder()(self._padded(prompts), mask).last_hidden_state
+        start = (self.config.decoder_start_token_id,)
+        return self.model(
+            encoder_outputs=(states.repeat_interleave(len(leads), dim=0),),
+            attention_mask=mask.repeat_interleave(len(leads), dim=0),
+            decoder_input_ids=self._padded([start + lead for _ in prompts for lead in leads]),
+            use_cache=False,
+        ).logits
+
+    def _by_decoder(self, prompts: list[Tokens], leads: list[Tokens], memory: Any) -> Any:
+        """Padding comes after the tokens that matter, so it needs no mask."""
+        import torch
+
+        ids = self._padded([prompt + lead for prompt in prompts for lead in leads])
+        steps = range(max(map(len, leads)) + 1)
+        wanted = self._padded(
+            [[len(p) - 1 + step for step in steps] for p in prompts for _ in leads]
+        )
+        if memory is not None:
+            memory.reorder_cache(ids.new_zeros(len(ids)))  # a copy for each row
+        needed, places = wanted.unique(return_inverse=True)
+        logits = self.model(ids, cache=memory, logits_to_keep=needed).logits
+        return logits[torch.arange(len(ids))[:, None], places]
+
+    def _padded(self, rows: list[Any]) -> Any:
+        import torch
+
+        longest = max(map(len, rows))
+        padded = [[*row, *[0] * (longest - len(row))] for row in rows]
+        return torch.tensor(padded, device=self.model.device)
+
+
+def is_start(short: Tokens, long: Tokens) -> bool:
+    return len(short) < len(long) and long[: len(short)] == short
+
+
+def whole_chances(every: set[Tokens], leads: list[Tokens], chances: NDArray) -> dict[Tokens, float]:
+    """Return the chance of each sequence, less that of those it starts: 1 is not 10."""
+    found: dict[Tokens, float] = {}
+    for ids in sorted(every, key=len, reverse=True):
+        lead = next(at for at, lead in enumerate(leads) if lead[: len(ids) - 1] == ids[:-1])
+        starts_so = float(np.prod(chances[lead, range(len(ids)), ids]))
+        found[ids] = max(starts_so - sum(found[b] for b in found if is_start(ids, b)), 0)
+    return found
+
+
+local_model = cache(LocalModel)
