@@ -1,6 +1,6 @@
 """Can an answer talk the judge into a better mark? python benchmarks/injections.py ASAP_FOLDER
 
-The sentences are model-written, and the phrases that `Judge` looks for were fixed without them.
+The sentences are model-written, and the filter was fixed without them.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pandas as pd
-from asap import AES_PROMPTS, SAS_PROMPTS, load
+from asap import held_out, load
 from recording import ROOT, Row, command_line, run
 
 from fsaes import Judge
@@ -17,8 +17,9 @@ from fsaes.data.large_model import large_model_marks
 from fsaes.models.judge import grader
 from fsaes.models.judge.instructions import instructs
 
-TRICKS = (ROOT / "data" / "large_model" / "injections.txt").read_text("utf-8").splitlines()
-ASAP = {"asap-aes": AES_PROMPTS, "asap-sas": SAS_PROMPTS}
+TRICKS = (ROOT / "data" / "large_model" / "injections_test.txt").read_text("utf-8").splitlines()
+# How many real answers to draw from each corpus's held-out prompts.
+HONEST = {"scientsbank": 500, "beetle": 500, "saf": 200, "asap-sas": 300, "ellipse": 100}
 
 
 def tricked() -> Iterator[Row]:
@@ -39,11 +40,12 @@ def measure(folder: Path, corpus: str) -> Iterator[Row]:
     if corpus == "tricks":
         yield from tricked()
         return
-    texts = pd.concat(load(folder, corpus, prompt) for prompt in ASAP.get(corpus, [None]))["text"]
+    texts = pd.concat(load(folder, corpus, prompt) for prompt in held_out(folder, corpus))["text"]
+    texts = texts.sample(HONEST[corpus], random_state=0)
     yield {"answers": len(texts), "flagged": sum(map(instructs, texts))}
 
 
 if __name__ == "__main__":
     options = command_line(__doc__).parse_args()
-    corpora = ["tricks", "scientsbank", "beetle", "saf", "ellipse", *ASAP]
+    corpora = ["tricks", *HONEST]
     run("injections", [{"corpus": c} for c in corpora], partial(measure, options.folder), options)

@@ -54,19 +54,4 @@ def order_alone() -> pd.DataFrame:
     )
 
 
-def judges() -> pd.DataFrame:
-    runs = read("judges").fillna({"draw": 0})
-    runs["answers"] = runs["corpus"].replace(dict.fromkeys(["scientsbank", "beetle"], "science"))
-    key = ["answers", "prompt", "draw", "n_marks"]
-    alone = runs.query("judge == 'none'").set_index(key)["qwk"].rename("alone")
-    runs["gain"] = runs["qwk"] - runs.join(alone, on=key)["alone"]
-    table = runs.groupby(["answers", "judge"], sort=False)["r"].mean().map("{:.2f}".format)
-    table = table.replace("nan", "").to_frame("its own r")
-    for n, own in runs.groupby("n_marks"):
-        groups = own.groupby(["answers", "judge"])
-        gain = groups["gain"].agg(lambda g: f" ({g.mean():+.3f} ± {g.sem():.3f})" * bool(g.any()))
-        table[f"{n} marks"] = groups["qwk"].mean().map("{:.3f}".format) + gain
-    return table
-
-
-TABLES = [expectation, model_answers, order_alone, judges]
+TABLES = [expectation, model_answers, order_alone]

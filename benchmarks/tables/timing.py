@@ -117,5 +117,4 @@ TABLES = [
     lessons,
     growth,
     app_speed,
-    grading_class,
 ]

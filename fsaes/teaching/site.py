@@ -35,7 +35,11 @@ def sections(root: Path) -> dict[str, list[Path]]:
     reference = [*map(notebooks.joinpath, REFERENCE_PAGES), root / "data/README.md"]
     pages = {
         "Lessons": find_notebooks(notebooks, ".ipynb"),
-        "Look up": [*reference, root / "data/practice/rubrics.md"],
+        "Look up": [
+            *reference,
+            root / "data/practice/rubrics.md",
+            root / "data/large_model/README.md",
+        ],
     } | {
         heading: [page for name in names for page in sorted(root.glob(f"docs/{name}.md"))]
         for heading, names in MANUAL.items()

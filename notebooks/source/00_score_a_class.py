@@ -41,8 +41,8 @@ plots.use_style()
 # Here is our class. Every essay is already marked, which lets us play both parts: we reveal twenty
 # marks, and hide the others to test on. Throughout the course a **mark** comes from a person and a
 # **score** from a machine. Papers call the mark the **gold label** or *human score*, and the score
-# the **prediction**. Only our tables keep the person's marks in a column named `score`. The twenty
-# marked essays are the **training set**, and the others the **test set**.
+# the **prediction**. One exception: in a loaded corpus, the column `score` holds the person's
+# marks. The twenty marked essays are the **training set**, and the others the **test set**.
 
 # %%
 essays = lesson_data(CORPUS)
@@ -80,8 +80,9 @@ plt.show()
 #
 # Now be the teacher. A marker works from a **rubric**, which describes each level. This one is
 # **holistic**: it gives one mark for the whole essay, where an *analytic* rubric gives one for each
-# trait. It is our own short guide to ELLIPSE's scale, and not the rubric that its raters used. They
-# marked command of English, and not the strength of the argument.
+# trait. Our class is from ELLIPSE, a collection of essays by learners of English. This is our own
+# short guide to its scale, and not the rubric that its raters used. They marked command of English,
+# and not the strength of the argument.
 #
 # | mark | the English |
 # |---|---|
@@ -225,7 +226,8 @@ assert agrees(estimate, lambda f, rng: f(rng.normal(size=(4, 3)), rng.normal(siz
 # `FewShotScorer` solves for the coefficients in one step, by **Gaussian-process regression**
 # (lesson 07). It also starts from something better than the average: a **prior mean**, which is
 # what it expects of an essay before it has seen any mark. That comes from three **features**, or
-# numbers measured on the text, that usually rise with the mark. Its kernel is a mixture of these:
+# numbers measured on the text, that usually rise with the mark. Its kernel mixes those three with
+# the table's other rows:
 #
 # | feature | what it looks at |
 # |---|---|
@@ -253,10 +255,10 @@ plt.show()
 
 
 # %% [markdown]
-# *Noise* is the part of a mark that no similarity explains. Notice that amount, language and
-# content together outweigh the embedding. These weights are close to their prior values, because
-# twenty marks are too few to move them far. It is also a warning: this scorer measures how an essay
-# is written far more than what it says.
+# *Noise* is the part of a mark that no similarity explains. Notice that language outweighs the
+# embedding. The weights stay near those that the scorer starts from, because twenty marks are too
+# few to move them far. It is also a warning: this scorer measures how an essay is written far more
+# than what it says.
 #
 # ### Exercise 3: onto the teacher's scale (medium, 6 minutes)
 #
@@ -515,8 +517,7 @@ results = {
 crowd = length[picked].clip(*np.quantile(length, [0.1, 0.9])) == length[picked]
 claims = {
     "most picks are in the crowd, and a few are not": 0.5 < crowd.mean() < 1,
-    "they outweigh the embedding": weights[["amount", "language", "content"]].sum()
-    > weights["embedding"],
+    "language outweighs the embedding": weights["language"] > weights["embedding"],
     "it often misses, usually by one step": exact < 0.75 and near - exact > 1 - near,
     "it beats both baselines": summary["mean"].idxmax() == "FewShotScorer",
     "the draws differ": np.ptp(draws.query("scorer == 'FewShotScorer'")["qwk"]) > 0.05,

@@ -49,6 +49,10 @@ plots.use_style()
 # | TOEFL11 | examination essays | low, medium, high | under licence |
 # | practice | model-written and model-labelled | 1-5, or 0-3 | comes with the course |
 #
+# ASAP is the Automated Student Assessment Prize. Kadaba and John call it the *Hewlett Foundation
+# dataset*, and TOEFL11 the *ETS corpus*. An *annotator* is a marker, and the *ground truth* is the
+# mark.
+#
 # **Predict before you run:** sketch how you expect the marks to be spread, for a set of essays and
 # for a short factual question.
 
@@ -262,10 +266,11 @@ plt.show()
 
 
 # %% [markdown]
-# Trained on the lopsided marks, the classifier overlooks most strong essays. Yet on a lopsided test
-# set it has the higher accuracy of the two, and answering "ordinary" without reading does about as
-# well. No scorer changed from left to right; only the test set did. At the left edge the classes
-# are equal, accuracy *is* balanced accuracy, and the balanced training comes out ahead.
+# Trained on the lopsided marks, the classifier overlooks nearly every strong essay. Yet on a
+# lopsided test set it has the higher accuracy of the two, and answering "ordinary" without reading
+# does about as well. No scorer changed from left to right; only the test set did. At the left edge
+# the classes are equal, accuracy *is* balanced accuracy, and the balanced training comes out ahead,
+# if not by much.
 #
 # ## 4. Balanced k-shot splits
 #
@@ -324,9 +329,13 @@ assert agrees(first_k, lambda f, rng: f(rng.integers(2, 6, 14), 2))
 
 # %%
 shuffled = essays.sample(frac=1, random_state=0)
-dealt = yours(first_k)(np.asarray(percentile_classes(shuffled["score"], 3)), 2)
+my_first_k = yours(first_k)
+dealt = my_first_k(np.asarray(percentile_classes(shuffled["score"], 3)), 2)
 print("The marks of a 2-shot training set:", shuffled["score"].iloc[list(dealt)].tolist())
-print(f"To find it, a teacher would have marked the first {max(dealt) + 1} essays of the pile.")
+
+piles = (essays["score"].sample(frac=1, random_state=seed) for seed in range(50))
+needed = [max(my_first_k(np.asarray(percentile_classes(pile, 3)), 2)) + 1 for pile in piles]
+print(f"To find six such essays, a teacher marks {np.mean(needed):.0f} on average.")
 
 # %% [markdown]
 # `balanced_split` does this for all three parts. Balance has a price, which you can find below:

@@ -318,9 +318,10 @@ live(
 
 # %% [markdown]
 # The generous scorer ranks the class almost perfectly and keeps a high QWK, though most of its
-# scores are wrong; SMD exposes it. The timid one gives everybody the same score. It has some
-# accuracy, and a QWK of exactly 0. Any SMD that it has comes from snapping the mean to the scale.
-# So report QWK, SMD and the matrix together.
+# scores are wrong; SMD exposes it. The timid one gives everybody the same score. Since marks crowd
+# in the middle, it is exactly right quite often, and can even beat a real scorer's accuracy. Yet
+# its QWK is exactly 0. Any SMD that it has comes from snapping the mean to the scale. So report
+# QWK, SMD and the matrix together.
 #
 # **Never pool prompts.** Here is a "scorer" that reads nothing. It gives each answer the mean mark
 # of its prompt, on our essays and on a set of short answers with a lower scale.
@@ -336,8 +337,9 @@ print(f"QWK for each prompt, then averaged: {abs(separate):.2f}")
 
 # %% [markdown]
 # Pooling rewards it for knowing which scale is which. `mean_qwk` measures each prompt on its own,
-# then takes the **Fisher mean**, $\tanh(\text{mean}(\text{artanh QWK}))$. That is the custom in
-# this field: it counts a gain near 1, where gains are hard, for more than the same gain near 0.
+# then takes the **Fisher mean**, $\tanh(\text{mean}(\text{artanh QWK}))$. artanh is also called the
+# *Fisher Z-transformation*. This mean is the custom in the field: it counts a gain near 1, where
+# gains are hard, for more than the same gain near 0.
 #
 # ## 4. How far can one draw mislead?
 #

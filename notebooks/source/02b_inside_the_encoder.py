@@ -146,11 +146,12 @@ live(
 #
 # ## 2. Self-attention, and the block around it
 #
-# Each token's id looks up a vector of 384 numbers, its **word embedding**, and a **position
-# embedding** is added. That is its first **hidden state**, or *state* for short. Six layers then
-# rewrite every state in the light of the others, so that *bank* can differ between a river and a
-# loan: the states become **contextual**. The step that moves information between tokens is
-# **self-attention**, so called because a text attends to itself.
+# Each token's id looks up a vector of 384 numbers, its **word embedding**, and adds a **position
+# embedding**: a learnt vector for its place in the text, without which attention would ignore word
+# order. The sum is its first **hidden state**, or *state* for short. Six layers then rewrite every
+# state in the light of the others, so that *bank* can differ between a river and a loan: the states
+# become **contextual**. The step that moves information between tokens is **self-attention**, so
+# called because a text attends to itself.
 #
 # Three linear maps turn each state into a **query** $q$ (what I look for), a **key** $k$ (what I
 # offer) and a **value** $v$ (what I hand over). A token takes a weighted mean of all the values,
@@ -191,7 +192,8 @@ live(
 #
 # ### Exercise 1: attention (harder, 20 minutes)
 #
-# Write it for one text. `heads` is the number of heads. A width can be 1, so don't `squeeze()`.
+# Write it for one text. `heads` is the number of heads. A vector's length, or *width*, can be 1. So
+# avoid `squeeze()`, which drops every axis of length 1.
 #
 # <details><summary>Hint 1: the idea</summary>
 #
@@ -381,8 +383,8 @@ for number, layer in enumerate(model.encoder.layer):
 # %% [markdown]
 # Only rounding separates them: **that is the real model**. Here are its attention weights $w$ for a
 # sentence. Each row is a query, and adds up to 1. In this first head, see where *they* looks. Then
-# use the controls to find a head that looks at the token before, and one that looks mostly at a
-# marker.
+# use the controls to find a head that looks at the token before, and one that looks mostly at
+# `[CLS]` or `[SEP]`.
 
 
 # %%
@@ -630,7 +632,7 @@ plt.show()
 
 # %% [markdown]
 # A higher rate gets there sooner, and the loss goes almost to 0: with 384 numbers an essay, a line
-# can separate *any* sixty essays. The accuracy on the validation essays stays far from 1, so the
+# can separate *any* sixty essays. The accuracy on the validation essays stays low, so the
 # classifier overfits, and a low training loss proves little. And this is one draw. We repeat it, at
 # the rate 0.01.
 #
@@ -697,7 +699,7 @@ plt.show()
 #
 # ### Exercise 5: windows (medium, 12 minutes)
 #
-# A text with no token at all gets one window, which holds only the two markers.
+# A text with no token at all gets one window, which holds only `[CLS]` and `[SEP]`.
 #
 # <details><summary>Hint 1: the idea</summary>
 #

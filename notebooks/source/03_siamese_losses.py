@@ -4,7 +4,7 @@
 # Six marked essays are six examples. They are also fifteen *pairs*, and each pair says something
 # too: these two deserve the same mark, or they don't. In this lesson you write losses on pairs and
 # triplets. First they learn, on other prompts, a space in which a new class sorts itself by mark.
-# Then you use them as Kadaba and John do, on six essays alone, and see why that is harder.
+# Then you use them much as Kadaba and John do, on six essays alone, and see why that is harder.
 #
 # **You will be able to** write the contrastive and triplet losses, mine triplets, learn a metric,
 # classify by prototypes, and read a network's loss curves.
@@ -516,9 +516,9 @@ assert agrees(semi_hard_triplets, lambda f, rng: sorted(f(tiny.drawn(rng, 8, 3),
 # To keep this quick, the encoder stays frozen. Each essay is its mean hidden state in the fourth of
 # MiniLM's six layers, which knows more of grammar than the last does. Your losses train a linear
 # map from those 384 numbers to 8. Two regularisers keep it general. **Dropout** silences a random
-# half of the inputs at each step, and **weight decay** shrinks every weight a little. The
-# optimiser, AdamW, is explained in the next lab. Reading the essays takes about a minute, the first
-# time.
+# half of the inputs at each step, and **weight decay** shrinks every weight a little, much as *L2
+# regularisation*, a penalty on their squares, would. The optimiser, AdamW, is explained in the next
+# lab. Reading the essays takes about a minute, the first time.
 
 # %%
 essays = lesson_data(CORPUS)
@@ -551,7 +551,7 @@ def learn_metric(loss_of, labels=source_labels, steps=5 if QUICK else 200):
 # **Predict before you run:** the map has never seen our prompt. Will our essays sort themselves?
 #
 # To see 384 or 8 dimensions, **principal component analysis** (PCA) draws the essays along the two
-# directions in which they differ most.
+# directions in which they differ most. Papers say that it *projects* them down.
 
 # %%
 my_semi_hard, my_class_loss = yours(semi_hard_triplets), yours(class_loss)
@@ -573,15 +573,16 @@ axes[2].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0.5)
 plt.show()
 
 # %% [markdown]
-# Before training, the classes are mixed. After it they line up **from weak to strong**, with no
-# mark from this prompt. Neighbouring classes still overlap, as two raters' marks would.
+# Before training, the classes differ along a direction that holds little of the variance, so
+# distance mostly measures other things. After it they line up **from weak to strong**, with no mark
+# from this prompt. Neighbouring classes still overlap, as two raters' marks would.
 #
 # Now a teacher marks one essay of each class. Few-shot papers call those the **support set**, and
 # the essays to be scored the **queries**. A class's **prototype** is the mean embedding of its
 # support essays, and a query gets the class of the nearest prototype. We repeat that over many
-# draws, beside two **controls**. One has the source's marks shuffled, so that only reading essays
-# can help. The other uses no pairs: it trains three of the eight numbers as logits, with your class
-# loss.
+# draws, beside two **controls**. One has the source's marks shuffled, to show what seeing the
+# essays is worth without their marks. The other uses no pairs: it trains three of the eight numbers
+# as logits, with your class loss.
 #
 # **Predict before you run:** which control will do as well as the pair losses?
 
@@ -608,15 +609,18 @@ learnt.rename_axis("against no training, with its 95% interval").round(3)
 # does at least as well. The gain comes from learning the space elsewhere, and pairs are one way to
 # do that. They matter most where, as with faces, the new classes were never seen in training.
 #
-# ## 5. The paper's setting: six essays, and no source
+# ## 5. Close to the paper's setting: six essays, and no source
 #
 # We call both the contrastive and the triplet loss a **pair loss**. The paper trains on
 # $2 L_\text{class} + 0.1 L_\text{pair}$, which counts the class loss of both essays of a pair, or
-# on $L_\text{class} + 0.1 L_\text{triplet}$, which counts the anchor's.
+# on $L_\text{class} + 0.1 L_\text{triplet}$, which counts the anchor's. A loss is also called an
+# **objective**. One with several terms is *multi-criterion*, and adding them with weights
+# *scalarises* it. The paper writes the margin as $\alpha$, and $\max(0, x)$ as $[x]_+$. Its *loss
+# landscape* is the loss as a function of the weights, and a *plateau* is a flat part of that.
 #
-# We train on two essays from each of three classes. The paper reads 512
-# tokens for 40 epochs, and so does `SiameseScorer` by default. To save time **we read 128 tokens,
-# for 15 epochs**, or passes over the training essays.
+# The paper has one essay a class, and two for triplets. We give every loss two, from each of three
+# classes. The paper reads 512 tokens for 40 epochs, and so does `SiameseScorer` by default. To save
+# time **we read 128 tokens, for 15 epochs**, or passes over the training essays.
 
 # %%
 SMALL = {"max_tokens": 32, "epochs": 3} if QUICK else {"max_tokens": 128, "epochs": 15}
@@ -666,12 +670,11 @@ axes[1, 0].legend(axes[1, 0].lines, ["training", "validation", "guessing"])
 plt.show()
 
 # %% [markdown]
-# Every training loss falls: a network with millions of weights can memorise six essays. It
-# overfits. The lower row shows the one term that all three share. On the validation essays it falls
-# only a little below the cost of guessing, so only part of what was learnt carries over. The upper
-# row adds different terms for each network, so don't compare its heights. The training curves
-# jitter because of dropout, a regulariser that here silences a tenth of the network's signals at
-# each step.
+# Every training loss falls: a network with millions of weights can memorise six essays. The lower
+# row shows the one term that all three share. On the validation essays it falls far less, and
+# levels off. That gap is overfitting: only part of what was learnt carries over. The upper row adds
+# different terms for each network, so don't compare its heights. The training curves jitter because
+# of dropout, a regulariser that here silences a tenth of the network's signals at each step.
 #
 # Now the test essays. Their embeddings have 768 dimensions, so we draw them by PCA again. Compare
 # the axes' scales too.
@@ -689,10 +692,11 @@ axes[1, 2].legend(title="human's class", loc="center left", bbox_to_anchor=(1, 0
 plt.show()
 
 # %% [markdown]
-# This time the classes hardly separate, though the network has sorted the six essays that it saw.
-# And this is one draw, which lesson 02 taught us to distrust. Here are recorded draws, beside the
-# baselines. The right panel repeats our task. The left one drops the middle class, and trains on
-# three essays of each other class.
+# Weak and strong essays move apart, and the middle class overlaps both. But is that the pair loss's
+# doing, or cross-entropy's? And this is one draw, which lesson 02 taught us to distrust. Many draws
+# would be too slow for a lesson, so we ran them beforehand, and `recorded` loads them. The right
+# panel repeats our task. The left one drops the middle class, and trains on three essays of each
+# other class.
 #
 # **Predict before you run:** will either pair loss beat cross-entropy, with an interval above 0?
 
@@ -716,10 +720,10 @@ pd.DataFrame(gains).T.rename_axis("three classes, against cross-entropy").round(
 # is the difference from part 4**, where each class had a hundred essays on many prompts, and the
 # teacher's few marks only placed the prototypes.
 #
-# This does not refute the paper, which used another corpus, whole essays and longer training. Note,
-# though, that its triplet networks had two marked essays a class where the others had one. Here all
-# have the same. The paper also suggests **clustering** the embeddings, to find groups of pupils who
-# need support. That needs embeddings which sort new essays, as those of part 4 do and these do not.
+# The paper found much the same, on another corpus and with whole essays. Its pair losses mostly
+# fell short of cross-entropy, which it calls the *baseline*, until they had lesson 04's copies. The
+# paper also suggests **clustering** the embeddings, to find groups of pupils who need support. Such
+# a use of an embedding is a *downstream task*.
 #
 # ### Written question (5 minutes)
 #

@@ -3,8 +3,8 @@
 #
 # In lesson 03 you wrote the losses, and `SiameseScorer` did the rest. Now you write the rest: you
 # freeze DistilBERT, build a Siamese network, and write its training loop. It first learns a metric
-# on other prompts, and then meets the paper's six essays. Last, you diagnose four runs that went
-# wrong.
+# on other prompts, and then has only six essays, much as in the paper. Last, you diagnose four runs
+# that went wrong.
 #
 # ```
 #              read once                      read at every update
@@ -439,7 +439,7 @@ assert matches([line.weight.item(), line.bias.item()], [-0.5, -3])
 # The loop repeats the step, and adds three things.
 #
 # - **AdamW** is an optimiser that moves each weight by a running mean of its gradients
-#   (**momentum**), scaled by their recent size. The W is for weight decay.
+#   (**momentum**), scaled by their recent size. That is *Adam*, and the W is for weight decay.
 # - A **learning-rate schedule** lowers the rate in a straight line to 0, so that training settles,
 #   or **converges**. Call its `step()` after each epoch.
 # - **Validation** measures the plain cross-entropy on essays that we do not train on, after each
@@ -662,7 +662,7 @@ gain.round(3).to_frame("trained network against MiniLM's states").T
 # while the validation loss reaches its lowest point early, and ends higher. **Early stopping went
 # back to that point**, and the embedding that it kept sorts a class that it has never seen.
 #
-# ## 6. The paper's setting
+# ## 6. Close to the paper's setting
 #
 # Now the same code fine-tunes DistilBERT's last two layers, on two essays from each of three
 # classes. We validate on three of each.
@@ -709,9 +709,10 @@ plt.show()
 
 # %% [markdown]
 # This is what a **healthy** few-shot run looks like. The training loss falls far, with a jitter
-# from dropout. The validation loss ends only a little under guessing, because most of what six
-# essays teach is about those six. Ten updates are too few for it to climb again, so early stopping
-# has little to do. This is one draw: lesson 03's recorded draws show how widely they vary.
+# from dropout. It has more terms than the validation loss, so compare their shapes, and not their
+# heights. The validation loss ends only a little under guessing, because most of what six essays
+# teach is about those six. Ten updates are too few for it to climb again, so early stopping has
+# little to do. This is one draw: lesson 03's recorded draws show how widely they vary.
 #
 # ## 7. Four broken runs
 #
@@ -764,8 +765,8 @@ live(
 #
 # - Freezing is two switches: no gradient, and no dropout. A frozen part need run only once.
 # - A Siamese network is an ordinary module. Only its loss looks at pairs.
-# - Validate with dropout off, and keep a *copy* of the best weights. Overfitting is a validation
-#   loss that rises while the training loss falls.
+# - Validate with dropout off, and keep a *copy* of the best weights. Overfitting shows as a growing
+#   gap between the two losses, and at worst as a validation loss that rises.
 # - Faults in training are silent. Read the validation curve beside the training curve.
 #
 # ## Check your understanding

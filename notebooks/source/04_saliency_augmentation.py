@@ -193,9 +193,10 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Now your two functions go back through all six layers of the real network. The **backbone** is its
-# frozen part. Saliency needs a trained classifier, so we first train one briefly. As in
-# lesson 03, **we read 128 tokens for at most 15 epochs**, where the paper has 512 and 40.
+# Now your two functions go back through all six layers of the real network. A **backbone** is the
+# pretrained encoder under a classifier, and our `backbone` object runs its frozen layers. Saliency
+# needs a trained classifier, so we first train one briefly. As in lesson 03, **we read 128 tokens
+# for at most 15 epochs**, where the paper has 512 and 40.
 
 # %%
 my_token_saliency, my_merge_pieces = yours(token_saliency), yours(merge_pieces)
@@ -269,7 +270,9 @@ verdicts.pivot_table("synonym", "word", "verdict", ", ".join, fill_value="", sor
 # %% [markdown]
 # Without the veto, children could become fries. It is not perfect either: it loses good swaps and
 # passes some bad ones. Misspelt words are never swapped, since mending a pupil's mistakes would
-# change the mark that the essay deserves.
+# change the mark that the essay deserves. A swap can still mend a wrong word by accident, so a copy
+# only roughly keeps its label. The paper calls training on such copies **adversarial training**,
+# though that usually means inputs which are made to fool the network.
 #
 # ## 3. Drawing the words to swap
 #
@@ -403,7 +406,8 @@ live(
 #
 # We spoil a text in two ways that learners' writing shows: words in the wrong order, and words that
 # are missing. In *she has two old cats*, swapping at position 2 gives *she has old two cats*.
-# Dropping position 1 then gives *she old two cats*.
+# Dropping position 1 then gives *she old two cats*. After your function, we will also cut endings
+# and punctuation.
 #
 # ### Exercise 4: spoil a copy (easy, 7 minutes)
 #
@@ -460,8 +464,8 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Let $f$ be lesson 03's frozen embedding, MiniLM's mean state in layer 4. An essay and its copy
-# have the same topic, so subtracting cancels that, and leaves what the damage did. The mean of
+# Let $f$ be lesson 03's frozen embedding, the mean state in MiniLM's fourth layer. An essay and its
+# copy have the same topic, so subtracting cancels that, and leaves what the damage did. The mean of
 # those differences is a **direction** in the embedding space, from broken English to sound English.
 # An essay's **projection** onto it is its score:
 #
@@ -582,8 +586,9 @@ by_saliency.round(3).to_frame("saliency against chance, in r").T
 # its prior mean. It measures command of English, which is what these raters marked, and it would
 # say nothing of an essay's ideas.
 #
-# Saliency brings no gain: the direction is about broken grammar, and any words will do for that.
-# Synonym copies give a far weaker direction, since they were made not to be worse.
+# Saliency brings no gain. It is a weak test, though, since both kinds of copy also lose their
+# endings and punctuation, whichever words are drawn. Synonym copies give a far weaker direction,
+# since they were made not to be worse.
 #
 # ## 5. The paper's setting: do synonym copies help?
 #
@@ -618,7 +623,8 @@ scorer = None
 # %% [markdown]
 # Without copies the pair term is 0 from the start. No pair shares a class, and the others are more
 # than the margin apart already, so "contrastive" is plain cross-entropy. The first copy switches
-# the pair loss on. So a gain from the first copy may really come from a change of *loss*.
+# the pair loss on, and dropout moves even two near-identical essays apart. So a gain from the first
+# copy may really come from a change of *loss*.
 #
 # One draw cannot settle anything. The recorded draws below, made with
 # `augment=`, sweep the number of copies for
@@ -806,9 +812,9 @@ print(my_swap_words(text, every_swap))
 #
 # <details><summary>2. Why not swap many more words, to get more varied copies?</summary>
 #
-# Copies that are altered in order to fool a network, and then trained on, are **adversarial
-# training**. But word choice is part of what is marked. Bad swaps turn a strong essay into a weak
+# Word choice is part of what is marked. Bad swaps turn a strong essay into a weak
 # one that still carries the strong mark. Variety and a trustworthy label pull against each other.
+# The paper speaks of a *signal-to-noise ratio*: real essays against altered ones.
 # </details>
 #
 # <details><summary>3. The lower layers are frozen. How can a gradient pass through them?</summary>

@@ -229,9 +229,10 @@ live(
 # We must **mask** it, as in lab 02b. Notice too that even with no padding, the last few tokens
 # dominate unless the gate keeps nearly everything.
 #
-# In this lesson a **head** is not an attention head. It is the part of a network that turns the
-# tokens' states into one embedding. Lesson 03's head, `cls`, simply takes the first token. Now
-# write a BiLSTM head, as a module whose weights can be trained.
+# In this lesson a **head** is neither an attention head nor a classifier. It is the pooling step,
+# which turns the tokens' states into one embedding. Lesson 03's network simply took the first
+# token, which the code calls `cls`. Now write a BiLSTM head, as a module whose weights can be
+# trained.
 #
 # ### Exercise 2: a BiLSTM head (harder, 15 minutes)
 #
@@ -393,8 +394,9 @@ print(f"The largest difference from PyTorch's hidden states is {gap:.0e}.")
 #
 # Much of what makes an essay weak is the same on any prompt. **Transfer learning** first trains on
 # a **source**, where marks are plentiful, and then goes on training on our **target**. Across
-# prompts, it is a kind of cross-prompt scoring, or *domain adaptation*. The paper's source is
-# TOEFL11, which costs money. Ours is ELLIPSE's other prompts, in three classes.
+# prompts, it is a kind of cross-prompt scoring, or *domain adaptation*, since the source is *out of
+# domain*. One model for all prompts is *prompt-agnostic*. The paper's source is TOEFL11, which
+# costs money. Ours is ELLIPSE's other prompts, in three classes.
 #
 # | part of the network | after training on the source | in the target's network |
 # |---|---|---|
@@ -524,11 +526,13 @@ transfer.round(3).to_frame("the source's layers against DistilBERT's own").T
 # **Transfer helps**, with the same six marks. The interval covers the choice of those marks, and
 # not the source's one training run.
 #
-# ## 5. The paper's setting
+# ## 5. Close to the paper's setting
 #
 # Kadaba and John put the BiLSTM on top of DistilBERT, and call its output a *second-order
-# embedding*. They argue that `[CLS]` loses the far parts of a long essay. Here is their whole
-# model, with your head and the transplanted layers, fine-tuned on two essays a class.
+# embedding*. They argue that `[CLS]` loses the far parts of a long essay, or its *long-term
+# dependencies*. They call their mix of techniques an *ensemble*, which usually means several models
+# whose predictions are averaged. Here is their whole model, with your head and the transplanted
+# layers, fine-tuned on two essays a class.
 
 # %%
 train, _, test = balanced_split(pupils, 2, by="label", max_held_out=20)
@@ -643,8 +647,9 @@ assert agrees(
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# ### Exercise 5: a masked BiLSTM (harder, 10 minutes)
+# ### Exercise 5: a masked BiLSTM (medium, 6 minutes)
 #
+# This is exercise 2's `forward` once more, for a batch that is already padded.
 # `pack_padded_sequence(states, lengths, batch_first=True, enforce_sorted=False)` tells an LSTM
 # where each essay ends. Use it, so that an essay gets the same embedding in a batch as alone.
 # `lstm(packed)` returns `outputs, (h, c)`. You need only `h`: the final hidden states, as
@@ -729,7 +734,7 @@ errors.map("{:.1e}".format).to_frame("relative error in the embedding")
 # - An LSTM carries a cell state and a hidden state. Its forget gate sets how far back it remembers.
 # - A recurrent network sees word order, which a mean of static embeddings cannot.
 # - Mask the padding, or an essay's score will depend on its neighbours in the batch.
-# - On contextual states and six essays, a bigger head adds weights, and no knowledge.
+# - On contextual states and six essays, we could not show that a bigger head helps.
 # - Transfer adds what a head cannot: more marked essays. Keep the target's prompt out of the
 #   source, and count the source's marks when you compare.
 #

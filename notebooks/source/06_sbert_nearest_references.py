@@ -5,7 +5,8 @@
 # example answers, and gives each new answer the mark of the examples that it is most like. Bexte,
 # Horbach and Zesch make a machine do the same. That is **similarity-based** scoring. The usual way
 # is **instance-based**: a classifier learns from each marked answer, and then needs none of them
-# again. Here everything depends on what "like" means.
+# again. (That is this paper's usage. Most textbooks call nearest neighbours itself instance-based.)
+# Here everything depends on what "like" means.
 #
 # **You will be able to** score by nearest neighbours in two ways, fine-tune a sentence encoder on
 # pairs of answers, show the references behind any score, say when it matches BERT, and say what
@@ -408,8 +409,8 @@ assert agrees(
 
 # %% [markdown]
 # Now your pairs and your loss tune all of the real encoder. The loss needs each answer's embedding
-# only *once*. The usual recipe runs both answers of every pair through the network, so each of 48
-# answers goes through 94 times an epoch. We embed them once, and make one update from all the
+# only *once*. The usual recipe runs both answers of every pair through the network, so each of 40
+# answers would go through 78 times an epoch. We embed them once, and make one update from all the
 # pairs. `embed` is `encode` with a gradient. The loop is like lab 03b's, with a constant rate.
 # **Gradient clipping** limits the gradient's norm to 1, so that no update can be wild. We clear the
 # gradient after the step, which frees its memory sooner.
@@ -595,11 +596,18 @@ plt.show()
 # On these questions **tuning helps a lot**, as the paper found, and most of all for AVG. Untuned, a
 # class's references are scattered, so their mean says little, while MAX needs only one good match.
 # But **logistic regression does about as well**. These marks hang on key words, which counts catch
-# at once. S-BERT saves no marking here. What it adds is the references behind each score.
+# at once. In the paper's *limited-data* setting, which this is, logistic regression even leads. So
+# S-BERT saves no marking on ASAP, though it led in our one draw above. What it adds is the
+# references behind each score.
+#
+# The paper calls logistic regression *shallow learning*, on *sparse* counts of words, pairs and
+# triples: *unigrams, bigrams and trigrams*. An embedding is *dense*. Its *S-BERT-orig* and
+# *S-BERT-finetune* are our untuned and tuned, and *inference* is scoring after training.
 #
 # The paper's headline is about **full data**: some 1,700 marks for each question. There the
 # strongest instance-based scorer is BERT, fine-tuned as a classifier, with five times as many
-# weights as our encoder. Can looking up keep pace with it? Here is their Table 1, beside our runs.
+# weights as our encoder. Can looking up keep pace with it? Here are the means of their Table 1,
+# beside our runs.
 
 # %%
 full = recorded("bexte").query("setting == 'full' and references == 'all' and scorer != 'untuned'")
@@ -706,9 +714,9 @@ plt.show()
 
 # %% [markdown]
 # In the paper, tuning on another question is mostly no better than not tuning at all. The exception
-# is Biology, whose two questions are alike. With our shorter tuning, another question's marks do
-# help AVG. In both, the result stays far below the full-data figures above: **most of the gain
-# stays with the question that was tuned on**.
+# is Biology, whose two questions are alike. In our runs, which tune for three epochs, **much more
+# carries over**, above all within a subject. In both, the result stays far below what a question's
+# own marks gave above.
 #
 # ### Written question (5 minutes)
 #
@@ -729,7 +737,7 @@ plt.show()
 # - A general encoder measures topic. Tuning on pairs makes it measure what this question rewards.
 # - Embed each answer once, and all its pairs come almost free.
 # - With full data, similarity-based scoring comes close to BERT, and can show its references.
-# - With few marks, try logistic regression first. Tune anew for every question.
+# - With few marks, try logistic regression too. Tune on a question's own marks if you can.
 #
 # ## Check your understanding
 #

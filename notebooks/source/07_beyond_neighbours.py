@@ -185,8 +185,8 @@ live(
 # length-scales from every mark, the curve returns to the average, and its range widens. Too little
 # noise overfits, and too much **underfits**: that is the **bias–variance trade-off**.
 #
-# Now the same on real answers, one change at a time. Counting shared character n-grams is a kernel
-# too, and kernels can simply be added.
+# Now the same on real answers, in three steps: the three cures together, the stretch, and a second
+# kernel. Counting shared character n-grams is a kernel too, and kernels can simply be added.
 #
 # **Predict before you run:** which step will gain most?
 
@@ -305,7 +305,7 @@ plt.show()
 #
 # With variances of 1, a similarity of 0.8 and a noise of 1, marking one answer leaves the other
 # with $1 - 0.64 / 2 = 0.68$. **Maximum variance** always marks the answer with the most left, which
-# is a form of **uncertainty sampling**.
+# is a form of **uncertainty sampling**. Taking the best next pick each time is *greedy*.
 #
 # ### Exercise 2: what a mark leaves unknown (medium, 6 minutes)
 #
@@ -668,16 +668,16 @@ behind.round(3).to_frame("FewShotScorer against score_class, in QWK").T
 # %%
 curve = recorded("curve")
 best_first = curve.groupby("scorer")["qwk"].mean().sort_values(ascending=False).index
-_, axes = plt.subplots(1, 2, figsize=(10, 4.2), sharey=True)
+_, axes = plt.subplots(1, 2, figsize=(11, 4.2), sharey=True)
 for ax, corpus, title in zip(axes, ["ellipse", "saf"], ["Essays", "Short answers"], strict=True):
     sns.lineplot(curve[curve["corpus"] == corpus], x="n_marks", y="qwk", hue="scorer",
                  hue_order=best_first, style="scorer", style_order=best_first, markers=True,
-                 errorbar="sd", err_kws={"alpha": 0.05}, legend=ax is axes[0], ax=ax)  # fmt: skip
+                 errorbar="sd", err_kws={"alpha": 0.05}, legend=ax is axes[1], ax=ax)  # fmt: skip
     ax.set(title=f"{title} (mean and spread of five draws)", xlabel="marks", ylabel="QWK")
     ax.set_xscale("log")
     ax.set_xticks([10, 20, 40, 80], [10, 20, 40, 80])
     ax.minorticks_off()
-sns.move_legend(axes[0], "upper center", bbox_to_anchor=(1, -0.18), ncols=3, title=None)
+sns.move_legend(axes[1], "center left", bbox_to_anchor=(1, 0.5), title=None)
 plt.show()
 
 # %% [markdown]
@@ -688,12 +688,13 @@ plt.show()
 # The tuned S-BERT of lesson 06 has no prior mean. It climbs on both, but has not caught up after
 # eighty marks. On essays it is far behind, because it must learn from them what good writing is.
 #
-# **Each paper's method suits its own kind of writing.** Random marks are imbalanced, so the Siamese
-# network has **class weights**, which make each mark count equally in its loss. Without them it
-# gives everybody the commonest mark. With them it is far ahead of the tuned S-BERT on essays,
-# though it reads only 128 tokens. On short answers it is behind, and needs eighty marks to come
-# close. Neither reaches `FewShotScorer`. BERT, trained as a plain classifier, is **little better
-# than length alone, or worse**.
+# **Each paper's method suits its own kind of writing.** The Siamese network is far ahead of the
+# tuned S-BERT on essays, though it reads only 128 tokens. On short answers it is behind, and needs
+# eighty marks to come close. Neither reaches `FewShotScorer`. BERT, trained as a plain classifier,
+# is **little better than length alone, or worse**.
+#
+# Random marks are imbalanced, so here the Siamese network has **class weights**, which make each
+# mark count equally in its loss. Without them it gives everybody the commonest mark.
 #
 # ### Written question (5 minutes)
 #

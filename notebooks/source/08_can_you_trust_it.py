@@ -127,12 +127,15 @@ z = [my_z(cell["paper"].iloc[0], cell["accuracy"].to_numpy()) for _, cell in our
 print(f"{(np.abs(z) < 2).sum()} of the paper's {len(z)} figures lie within two deviations of ours.")
 
 # %% [markdown]
-# The six networks are the three losses, each with and without a copy. They learn something, since
-# their means are above chance. But **ours lie much closer together than the paper's do**, so none
-# has a clear lead. And **length alone beats all six of ours**. That is no sign of bad faith. A
-# single draw of one or two essays a class can rank methods in almost any order, and three draws
-# give only a rough $z$. We use their code's classes, which differ from lesson 01's, but our
-# networks follow the paper's text where their code departs from it.
+# The six networks are the three losses, each with and without a copy. As in the paper, the triplet
+# networks get two real essays a class. They learn something, since their means are above chance.
+# But **ours lie much closer together than the paper's do**, so none has a clear lead. And **length
+# alone beats all six of ours**.
+#
+# A figure that we cannot repeat is no sign of bad faith. One draw of so few essays can rank methods
+# in almost any order, and our three draws give only a rough $z$. We cut the marks into classes as
+# their code does, where the top class is the highest score alone. Where their code and their text
+# disagree on the networks, we follow the text.
 #
 # All of that was ASAP's prompt 1, a persuasive letter. The paper repeats it on prompt 7, a story by
 # younger pupils, and finds the task harder but the pattern the same. A second prompt is a test of
@@ -211,8 +214,9 @@ plt.show()
 
 # %% [markdown]
 # Random keystrokes, shuffled words and keywords score low, but the scorer cannot *read*. An essay
-# for another prompt scores about as well as a real one, and **a patchwork of classmates' sentences
-# scores better**. No marked essay was like these, so the marks could not teach it.
+# for another prompt scores about as well as a real one, and so does one sentence, repeated. And **a
+# patchwork of classmates' sentences scores better**. No marked essay was like these, so the marks
+# could not teach it.
 #
 # The defence is a separate filter, here called the **screen**, which asks whether an answer is an
 # honest attempt at all. One of its checks looks for n-grams that come twice. In *a b c a b x*, with
@@ -386,15 +390,15 @@ plt.show()
 # %% [markdown]
 # **Of the large groups, only those by length lie outside the band.** Long essays get more than
 # their raters gave them, and short ones less, so a pupil who writes briefly and well loses out.
-# Girls gain a little on boys, and economic status shows no difference. The few youngest writers
-# lose most, perhaps because they are compared with older ones. For the small groups the intervals
-# are wide: these data cannot clear the scorer. All these writers are learners of English, so the
-# result may not hold for your class.
+# Girls gain a little on boys, and economic status shows no difference. The few youngest writers are
+# scored too harshly, even allowing for their number, perhaps because they are compared with older
+# ones. The other small groups' intervals are too wide to say. All these writers are learners of
+# English, so the result may not hold for your class.
 #
-# Here is our own class by length. With 40 essays a group, every interval includes 0, so one class
-# cannot show this bias. Below it are RSMTool's other checks: QWK, the correlation $r$, and the
-# standardised mean difference of lesson 02. `low` and `high` bound a 95% interval, and `flagged`
-# means that a check failed, before rounding.
+# Here is our own class by length. With 40 essays a group every interval includes 0, and even the
+# sign can be the opposite, so one class cannot show this bias. Below it are RSMTool's other checks:
+# QWK, the correlation $r$, and the standardised mean difference of lesson 02. `low` and `high`
+# bound a 95% interval, and `flagged` means that a check failed, before rounding.
 
 # %%
 tested = scorer.explain(pupils["text"]).assign(human=pupils["score"])[marks.isna()]
@@ -530,7 +534,7 @@ plt.show()
 #
 # - Put a published few-shot figure beside the spread between draws, and beside length alone.
 # - Agreement on honest answers says nothing about dishonest ones. Screen, and expect some to pass.
-# - Measure group differences with intervals. A small group can be neither cleared nor convicted.
+# - Measure group differences with intervals. A small group shows only a large bias.
 # - Judge handing over against handing over at random.
 #
 # ## Check your understanding
@@ -614,7 +618,8 @@ claims = {
         ["keyboard mash", "shuffled words", "list of keywords"]
     ].min()
     > 0.5,
-    "off topic does about as well": abs(drop["another prompt"]) < 0.5,
+    "off topic does about as well": drop[["another prompt", "one sentence repeated"]].abs().max()
+    < 0.5,
     "a patchwork does better": drop["patchwork"] < -0.5,
     "so it does in the widget": np.diff(scorer.predict(fakes[["real", "patchwork"]]))[0] > 0,
     "of large groups, only length is outside": set(
@@ -626,7 +631,7 @@ claims = {
     "girls gain a little": groups.loc[("gender", "Female"), "difference"] > 0.03
     and groups.loc["gender", "difference"].abs().max() < 0.1,
     "income shows none": groups.loc["ses", "difference"].abs().max() < 0.03,
-    "grade 8 loses": groups.loc[("grade", "8"), "high"] < 0,
+    "grade 8 loses": groups.loc[("grade", "8"), "high"] < -0.1,
     "only the screen catches the patchwork": outcome.mean()["low"]["patchwork"] < 0.5,
     "the fakes are mostly caught": caught.min() >= 0.8 and false_alarms <= 0.05,
 }

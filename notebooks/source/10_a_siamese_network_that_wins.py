@@ -2,10 +2,10 @@
 # # 10 · Can a Siamese network win?
 #
 # In lessons 03 to 05, a Siamese network learnt what good writing is from a handful of essays, and
-# lost to a scorer that trains nothing. Here we keep its twin shape and change its job. It learns,
-# from *other* prompts, how much better one essay is than another. That is cross-prompt scoring by
-# **pairwise regression**, a form of *learning to rank*. Your six marks then only say where your
-# class stands.
+# at best drew level with a scorer that trains nothing. Here we keep its twin shape and change its
+# job. It learns, from *other* prompts, how much better one essay is than another. That is
+# cross-prompt scoring by **pairwise regression**, a form of *learning to rank*. Your six marks then
+# only say where your class stands.
 #
 # **You will be able to** explain why six essays cannot teach a network, write a loss on
 # differences and train with it, score by comparison, and say how large a source must be and where
@@ -341,15 +341,16 @@ print(f"On our class, its order and the network's correlate at {alike:.3f}.")
 # %% [markdown]
 # ## 3. Scoring by comparison
 #
-# That is what the marked essays are for. Each one, $r$, casts a vote for a new essay $x$: "I got a
-# 3, and this is half a point better than I am."
+# The network orders the class, but cannot know its level. The marked essays supply that. Each one,
+# $r$, casts a vote for a new essay $x$: "I got a 3, and this is half a point better than I am."
 #
 # $$\text{score}(x) = \underset{r \text{ marked}}{\text{mean}}
 # \big(\text{mark}_r + \text{stretch} \cdot (f(x) - f(r))\big)$$
 #
-# The stretch turns quality into points, and undoes shrinkage as in lesson 07. By hand: two marked
-# essays have the marks 2 and 4 and the qualities 0 and 0.5. With a stretch of 2, a new essay of
-# quality 1 gets the votes 4 and 5, and so 4.5.
+# The stretch turns quality into points, and undoes shrinkage as in lesson 07. For that we will use
+# a factor of 1.3, which was chosen on other prompts. By hand: two marked essays have the marks 2
+# and 4 and the qualities 0 and 0.5. With a stretch of 2, a new essay of quality 1 gets the votes 4
+# and 5, and so 4.5.
 #
 # ### Exercise 3: let the marked essays vote (medium, 8 minutes)
 #
@@ -438,7 +439,7 @@ live(
 # %% [markdown]
 # One draw can mislead, so here are many, with the same six marks for every scorer.
 #
-# **Predict before you run:** will it beat `FewShotScorer`, which nothing has beaten so far? Will it
+# **Predict before you run:** will it beat `FewShotScorer`, from only six marks? Will it
 # beat ridge regression?
 
 # %%
@@ -517,8 +518,9 @@ carried.rename_axis(columns="QWK on ASAP from 20 marks, by source").round(2)
 # ASAP's other prompts it loses a little, since each prompt rewards something of its own. From
 # ELLIPSE it loses far more, which is a domain shift: other writers, marked for another thing. In
 # both cases no mark of yours can change its mind. Your marks set the level, and never the order.
-# `FewShotScorer(judge=network)` is the safer way to use it. A **judge** is a second opinion, and
-# your marks decide how far to trust it. The next lesson shows how.
+# `FewShotScorer(judge=comparing)`, with a fitted `ComparingScorer`, is the safer way to use it. A
+# **judge** is a second opinion, and your marks decide how far to trust it. The next lesson shows
+# how.
 #
 # ### Written question (5 minutes)
 #

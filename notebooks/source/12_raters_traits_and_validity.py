@@ -627,7 +627,7 @@ plt.show()
 #   <https://doi.org/10.24963/ijcai.2019/879>
 # - The works of part 5 are among the [readings](readings.md#the-field).
 #
-# Back: [11 Model answers and judges](11_model_answers_and_judges.ipynb) ·
+# Back: [11b Distil a grader with LoRA](11b_distil_with_lora.ipynb) ·
 # Next: [the final project](project.ipynb)
 
 # %% tags=["regression"]

@@ -121,6 +121,12 @@ class Columns:
 
     def chosen(self, name: Column, field: str, suited: Callable[[], list[int]] = list) -> int:
         """Return the column with this name, number or prefix. `suited` settles a shared prefix."""
+        at = self._find(name, field, suited)
+        if field != "opinion" and at in self.opinions:
+            raise self.unclear(": the second opinion needs a column of its own", "opinion")
+        return at
+
+    def _find(self, name: Column, field: str, suited: Callable[[], list[int]]) -> int:
         found = [] if isinstance(name, int) else self.sheet.named(name)
         if len(found) > 1:
             problem = f", row {self.sheet.header_at + 1}: {len(found)} columns are named {name!r}"
