@@ -144,7 +144,7 @@ check(
             tiny.fixed(nn.Linear(3, 2)), 2, 4
         )(tiny.tensor(4, 3)),
         "A layer need not be square, and the scale is alpha / rank.": lambda f: tiny.fixed(
-            f(nn.Linear(5, 3), 2, 6)
+            f(nn.Linear(5, 3), 2, 5)
         )(tiny.tensor(2, 4, 5)),
         "A, B and the layer's own weights are all the module's parameters.": lambda f: sorted(
             weight.numel() for weight in f(nn.Linear(5, 3), 2, 6).parameters()
@@ -523,7 +523,7 @@ check(
     mistakes={"Scale the change by alpha / rank.": [[3.5]], "Add the change to the weight.": [[3]]},
     also={
         "The rank is the number of rows of a.": (
-            *(tiny.tensor(3, 5).data, tiny.tensor(2, 5).data, tiny.tensor(3, 2).data, 6),
+            *(tiny.tensor(3, 5).data, tiny.tensor(2, 5).data, tiny.tensor(3, 2).data, 5),
         ),
     },
 )
