@@ -4,6 +4,8 @@ python run.py                   install, then open lesson 00 in JupyterLab
 python run.py setup             install only
 python run.py lessons [NN ...]  run lessons without a browser; pages go to build/lessons
 python run.py site [ADDRESS]    build the website into build/site; ADDRESS is the repository's
+python run.py slides            build a deck for each lesson into build/slides
+python run.py quiz              write the quizzes for Moodle, as build/quizzes.xml
 python run.py test [ARGS ...]   run every test; ARGS go to pytest
 python run.py lint              run ruff and mypy
 python run.py build [NN ...]    regenerate the student notebooks from notebooks/source
@@ -33,11 +35,13 @@ COMMANDS = {
     "setup": [],
     "lessons": [["fsaes.teaching.pages"]],
     "site": [["fsaes.teaching.site"]],
+    "slides": [["fsaes.teaching.slides"]],
+    "quiz": [["fsaes.teaching.quiz"]],
     "test": [["pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"]],
     "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
     "build": [["fsaes.teaching.build"]],
 }
-NEED_DEV_TOOLS = {"test", "lint", "build", "site"}
+NEED_DEV_TOOLS = {"test", "lint", "build", "site", "slides"}
 
 
 def place_for_venv(root: Path, system: str) -> Path:
@@ -57,7 +61,7 @@ def why_unpinned(python: tuple[int, ...], machine: str, macos: str) -> str:
             sys.exit(f"On this Mac, install Python 3.{newest[1]} from python.org, and use that.")
     if release and machine == "x86_64":
         return (
-            "PyTorch is no longer made for Intel Macs, so lessons 02b to 06, 10 and 11 will not "
+            "PyTorch is no longer made for Intel Macs, so lessons 02b to 06 and 10 to 11b will not "
             "run here. Use Colab or Binder for those: see docs/installing.md."
         )
     if release and release < 14:

@@ -1,7 +1,7 @@
 """Sphinx's settings for `python run.py site`."""
 
 project = html_title = "fsaes"
-extensions = ["myst_nb"]
+extensions = ["myst_nb", "sphinx-mathjax-offline"]
 
 nb_execution_mode = "off"  # the committed notebooks have their outputs
 myst_enable_extensions = ["dollarmath"]
@@ -13,5 +13,7 @@ html_theme = "sphinx_book_theme"
 html_theme_options = {"home_page_in_toc": True, "use_fullscreen_button": False}
 html_theme_options["navbar_persistent"] = []  # the sidebar has the search
 html_show_copyright = False
-html_static_path = ["style.css"]
+html_static_path = ["style.css", "search.js"]
+html_js_files = ["search.js"]
+html_use_index = False  # its entries are only for the search
 html_css_files = ["style.css"]

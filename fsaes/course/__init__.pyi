@@ -4,6 +4,7 @@ from .checks import own_work as own_work
 from .checks import whose as whose
 from .checks import yours as yours
 from .large_model import lesson_large_model as lesson_large_model
+from .large_model import lesson_pairs as lesson_pairs
 from .material import lesson_data as lesson_data
 from .material import lesson_question as lesson_question
 from .material import lesson_science as lesson_science

@@ -1,13 +1,14 @@
-"""A large language model's recorded marks, beside the human ones, for lessons 11 and 11b."""
+"""A large language model's recorded marks, beside the human ones, for lessons 11 to 13."""
 
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from fsaes import data
 from fsaes.course.material import PRACTICE_PROMPTS, banner
-from fsaes.data.large_model import CONDITIONS, large_model_marks
+from fsaes.data.large_model import CONDITIONS, as_recorded, large_model_marks
 
 CREDITS = {
     "answers": "SciEntsBank (Dzikovska et al. 2013) and SAF (Filighera et al. 2022)",
@@ -35,3 +36,20 @@ def lesson_large_model(corpus: str, name: str) -> pd.DataFrame:
     noise = np.random.default_rng(0).normal(0, 0.5, (len(table), len(CONDITIONS)))
     table[CONDITIONS] = table[["score"]].to_numpy() + noise
     return table.assign(corpus="practice", top=table["score"].max())
+
+
+def lesson_pairs(essays: pd.DataFrame) -> tuple[pd.DataFrame, NDArray, NDArray]:
+    """Return the essays that were compared, and the positions of each pair's winner and loser.
+
+    On the practice set the comparisons are simulated, from its simulated marks.
+    """
+    pairs = as_recorded("pairs")
+    compared = essays[essays["id"].isin([*pairs["first"], *pairs["second"]])]
+    if compared.empty:
+        every = np.transpose(np.triu_indices(len(essays), 1))
+        first, second = np.random.default_rng(0).permutation(every)[: len(pairs)].T
+        wins = essays["rubric"].to_numpy()[first] > essays["rubric"].to_numpy()[second]
+        return essays, np.where(wins, first, second), np.where(wins, second, first)
+    position = pd.Index(compared["id"]).get_indexer
+    worse = pairs["first"].mask(pairs["first"] == pairs["better"], pairs["second"])
+    return compared, position(pd.Index(pairs["better"])), position(pd.Index(worse))

@@ -15,6 +15,7 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 
 from fsaes import data
 from fsaes.teaching.catalogue import find_notebooks, number_of
+from fsaes.teaching.companions import companion, describe_figures
 from fsaes.teaching.execute import execute, tidy
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
@@ -70,6 +71,7 @@ def build(root: Path, numbers: list[str]) -> None:
         data.load(corpus)  # the committed outputs are of real writing, so stop if there is none
     for source in sources:
         notebook = tidy(execute(student_notebook(solved_notebook(source))))
+        describe_figures(notebook, companion(root, source)["figures"])
         target = root / "notebooks" / f"{source.stem}.ipynb"
         target.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
         for cell in notebook.cells:

@@ -10,6 +10,8 @@ from nbformat.v4 import new_code_cell
 COLAB_BRANCH = "colab"  # Colab opens only what is in a repository. The workflow pushes this one
 # Colab has its own Jupyter, and its widgets stop working if ipywidgets 7 is replaced.
 COLABS_OWN = ("ipywidgets", "jupyterlab", "tornado")
+ON_BINDER = re.compile(r"\*On Binder, [^*]+\*")
+ON_COLAB = "*Colab keeps nothing of this copy, so save your work with File ▸ Save a copy in Drive.*"
 
 
 def github_name(address: str) -> str:
@@ -23,10 +25,13 @@ def github_name(address: str) -> str:
     return found[1]
 
 
+def colab_address(repository: str, notebook: str) -> str:
+    return f"https://colab.research.google.com/github/{repository}/blob/{COLAB_BRANCH}/{notebook}"
+
+
 def launch_links(repository: str, notebook: str) -> str:
     binder = f"https://mybinder.org/v2/gh/{repository}/HEAD?labpath=notebooks/{notebook}"
-    colab = f"https://colab.research.google.com/github/{repository}/blob/{COLAB_BRANCH}/{notebook}"
-    return f"[Open in Binder]({binder}) · [Open in Colab]({colab})"
+    return f"[Open in Binder]({binder}) · [Open in Colab]({colab_address(repository, notebook)})"
 
 
 def install_cell(git_address: str) -> str:
@@ -42,7 +47,17 @@ def install_cell(git_address: str) -> str:
     )
 
 
-def for_colab(notebook: NotebookNode, git_address: str) -> NotebookNode:
+def for_colab(notebook: NotebookNode, repository: str) -> NotebookNode:
+    """Return a copy that installs the course, and leads on to the other lessons' Colab copies."""
     copy = deepcopy(notebook)
-    copy.cells.insert(0, new_code_cell(install_cell(git_address), id="install"))
+    for cell in copy.cells:
+        if cell.cell_type == "markdown":
+            cell.source = re.sub(
+                r"\]\((\w+\.ipynb)\)",
+                lambda link: f"]({colab_address(repository, link[1])})",
+                ON_BINDER.sub(ON_COLAB, cell.source),
+            )
+    copy.cells.insert(
+        0, new_code_cell(install_cell(f"https://github.com/{repository}"), id="install")
+    )
     return copy

@@ -15,13 +15,14 @@ import nbformat
 from nbformat import NotebookNode
 from sphinx.cmd.build import build_main
 
-from fsaes.course.widgets import RERUN
+from fsaes.teaching import reader
 from fsaes.teaching.catalogue import REFERENCE_PAGES, find_notebooks
+from fsaes.teaching.companions import companion
 from fsaes.teaching.launch import for_colab, github_name, launch_links
 
 LINK = re.compile(r"(?<!!)\[([^][]+)\]\(([\w./-]+)(#[\w-]+)?\)")  # to a file of the repository
 MANUAL = {
-    "For instructors": ["teaching", "publishing"],
+    "For instructors": ["teaching", "syllabus", "challenges", "publishing"],
     "For teachers": ["scoring", "files"],
     "The module": ["python", "comparisons", "judges", "siamese", "sbert", "trust", "formats"],
     "Results": ["results", "results/*", "benchmarks"],
@@ -76,20 +77,39 @@ def with_prose(page: Path, change: Callable[[str], str]) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = change(cell.source)
-        else:  # that advice is for a notebook which has been reopened
-            cell.outputs = [o for o in cell.outputs if o.get("data", {}).get("text/plain") != RERUN]
     return notebook
 
 
-def stage(root: Path, folder: Path, repository: str | None) -> None:
+def lesson_page(notebook: NotebookNode, page: Path, root: Path, figures: Path) -> NotebookNode:
+    reader.without_scaffolding(notebook)
+    reader.link_figures(notebook, figures, page.stem)
+    reader.add_search_names(notebook)
+    if questions := companion(root, page).get("quiz"):
+        reader.add_quiz(notebook, questions)
+    return notebook
+
+
+def home_page(readme: str, root: Path, repository: str | None) -> str:
+    """With the repository's address, the README's link to the first lesson gains three more."""
+    if repository:
+        first = find_notebooks(root / "notebooks", ".ipynb")[0].name
+        more = (
+            f"{launch_links(repository, first)} · [The repository](https://github.com/{repository})"
+        )
+        readme = re.sub(r"(?m)^\*\*\[Start .*", lambda line: f"{line[0]} · {more}", readme)
+    return readme + navigation(root)
+
+
+def stage(root: Path, folder: Path, figures: Path, repository: str | None) -> None:
     """Copy the pages into a folder for Sphinx, in the repository's layout."""
     pages = [page for own in sections(root).values() for page in own]
+    figures.mkdir(parents=True)
     for page in [root / "README.md", *pages]:
         change = partial(relinked, page=page, root=root, kept=pages, repository=repository)
         copy = folder / page.relative_to(root)
         copy.parent.mkdir(parents=True, exist_ok=True)
         if page.suffix == ".ipynb":
-            notebook = with_prose(page, change)
+            notebook = lesson_page(with_prose(page, change), page, root, figures)
             if repository:
                 title, _, rest = notebook.cells[0].source.partition("\n")
                 links = launch_links(repository, page.name)
@@ -98,7 +118,7 @@ def stage(root: Path, folder: Path, repository: str | None) -> None:
         elif page in pages:
             copy.write_text(change(page.read_text("utf-8")), encoding="utf-8")
         else:
-            home = change(page.read_text("utf-8")) + navigation(root)
+            home = home_page(change(page.read_text("utf-8")), root, repository)
             (folder / "index.md").write_text(home, encoding="utf-8")
     for picture in root.glob("docs/*.png"):
         shutil.copy(picture, folder / "docs")
@@ -106,17 +126,17 @@ def stage(root: Path, folder: Path, repository: str | None) -> None:
 
 def write_colab_copies(root: Path, folder: Path, repository: str) -> None:
     folder.mkdir()
-    for page in find_notebooks(root / "notebooks", ".ipynb"):
-        change = partial(relinked, page=page, root=root, kept=[], repository=repository)
-        notebook = for_colab(with_prose(page, change), f"https://github.com/{repository}")
-        nbformat.write(notebook, folder / page.name)
+    pages = find_notebooks(root / "notebooks", ".ipynb")
+    for page in pages:
+        change = partial(relinked, page=page, root=root, kept=pages, repository=repository)
+        nbformat.write(for_colab(with_prose(page, change), repository), folder / page.name)
 
 
 def build_site(root: Path, out: Path, address: str | None = None) -> str:
     root, repository = root.resolve(), github_name(address) if address else None
     with TemporaryDirectory() as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "site")
-        stage(root, source, repository)
+        stage(root, source, built / "figures", repository)
         options = ["--quiet", "--fail-on-warning", "--conf-dir", root / "docs" / "site"]
         options += ["--doctree-dir", Path(scratch, "doctrees"), source, built]
         if build_main(list(map(str, options))):

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 00 · Can twenty marks score a whole class?
+# # 00 · Score a class
+#
+# **Can twenty marks score a whole class?**
 #
 # A teacher has a tall pile of essays and time to mark twenty. Can a laptop learn *this teacher's*
 # standard from those twenty, and score the rest? The field is **automated essay scoring** (AES),

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 01 · What makes a few-shot test fair?
+# # 01 · Data and balancing
+#
+# **What makes a few-shot test fair?**
 #
 # A scorer that never reads a word can be right most of the time. Another can look nearly perfect
 # because it has seen the test. Both illusions come from how the data were arranged, before any

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 02 · How good is good?
+# # 02 · Agreement and baselines
+#
+# **How good is good?**
 #
 # "The scorer agrees with the teacher 45% of the time." Is that good? It depends on how far off the
 # other scores are, on what guessing would get, and on whether the next draw says the same. This

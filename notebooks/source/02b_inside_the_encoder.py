@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 02b · Lab: what happens inside the encoder?
+# # 02b · Inside the encoder
+#
+# **Lab: what happens inside the encoder?**
 #
 # In lesson 00, a transformer turned each essay into 384 numbers, and we did not ask how. The next
 # lessons train such a network. So in this lab you build its parts, test each against the real

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 03 · Can pairs teach more than single essays?
+# # 03 · Siamese losses
+#
+# **Can pairs teach more than single essays?**
 #
 # Six marked essays are six examples. They are also fifteen *pairs*, and each pair says something
 # too: these two deserve the same mark, or they don't. In this lesson you write losses on pairs and

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 03b · Lab: can you train a Siamese network yourself?
+# # 03b · Train your own Siamese network
+#
+# **Lab: can you train a Siamese network yourself?**
 #
 # In lesson 03 you wrote the losses, and `SiameseScorer` did the rest. Now you write the rest: you
 # freeze DistilBERT, build a Siamese network, and write its training loop. It first learns a metric

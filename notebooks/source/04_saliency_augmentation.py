@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 04 · Can we make more essays from a few?
+# # 04 · Saliency augmentation
+#
+# **Can we make more essays from a few?**
 #
 # Swap some of an essay's words for synonyms, and you have a second essay that deserves the same
 # mark, at no cost to the teacher. Training on such copies is **data augmentation**, and Kadaba and

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 05 · What carries over from other prompts?
+# # 05 · BiLSTM and transfer
+#
+# **What carries over from other prompts?**
 #
 # Our network judges an essay by the vector of its first token, and it has never seen a marked essay
 # except our six. Kadaba and John tackle both limits. They let a **recurrent neural network** (RNN),

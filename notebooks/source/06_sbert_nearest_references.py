@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 06 · Can we score an answer by looking it up?
+# # 06 · S-BERT and nearest references
+#
+# **Can we score an answer by looking it up?**
 #
 # A short answer is marked for *what it says*. A new marker learns the standard from a sheet of
 # example answers, and gives each new answer the mark of the examples that it is most like. Bexte,

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 07 · Beyond nearest neighbours, and which answers to mark
+# # 07 · Beyond nearest neighbours
+#
+# **Which answers should we mark, and what can replace the nearest neighbour?**
 #
 # AVG asks the references to vote. Three small changes turn it into the core of lesson 00's scorer,
 # which needs no training and does better. The same mathematics then answers a question that a

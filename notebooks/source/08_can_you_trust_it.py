@@ -1,6 +1,8 @@
 # %% [markdown]
 # # 08 · Can you trust it?
 #
+# **Does it repeat, can it be fooled, and is it fair?**
+#
 # A good QWK says that a scorer agrees with one marker, on average, about pupils who were trying.
 # It does not say that a published result will repeat, that the scorer cannot be fooled, or that it
 # treats every group alike. This lesson tests all three, and then decides what to leave to a person.

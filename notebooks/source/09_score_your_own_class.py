@@ -1,6 +1,8 @@
 # %% [markdown]
 # # 09 · Score your own class
 #
+# **How many answers must you mark yourself?**
+#
 # So far every class came as a clean table, with one question and its true marks. A teacher has a
 # quiz platform's export with thirty pupils and several questions, no marks at all, and a free hour.
 # This lesson goes from that file to a page for each pupil: first on a sample, and then on a file of

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 10 · Can a Siamese network win?
+# # 10 · A Siamese network that wins
+#
+# **Can a Siamese network win?**
 #
 # In lessons 03 to 05, a Siamese network learnt what good writing is from a handful of essays, and
 # at best drew level with a scorer that trains nothing. Here we keep its twin shape and change its

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 11 · What does the answer say? Model answers and judges
+# # 11 · Model answers and judges
+#
+# **What does the answer say?**
 #
 # Every scorer so far began each question knowing nothing. But a teacher knows the right answer
 # before anyone writes. That is the **model answer**, which papers call the *reference answer*. In
@@ -163,9 +165,10 @@ ax.set_xlabel("correlation with the marks")
 plt.show()
 
 # %% [markdown]
-# Recall puts answers in a useful order **before the teacher has marked one**, or zero-shot, though
-# the questions differ far more than the measures do. `FewShotScorer(reference=..., question=...)`
-# adds it to the prior mean. Over many classes of about 30, this is what that is worth:
+# Recall puts answers in a useful order **before the teacher has marked one**, which is called
+# *zero-shot*. It is ahead of the cosine, though the questions differ far more than the
+# measures do. `FewShotScorer(reference=..., question=...)` adds it to the prior mean. Over many
+# classes of about 30, this is what that is worth:
 
 # %%
 runs = recorded("model_answers").query("part == 'held out' and n_marks > 0")
@@ -209,8 +212,8 @@ plt.show()
 
 # %% [markdown]
 # The denial has **more recall than the right answer in other words**. Entailment calls it a
-# contradiction. But it is strict, and it is no teacher either. The right answer leaves out "cold",
-# so the model answer does not quite follow from it, while the bare key words pass. Since most
+# contradiction. But it is strict, and it is no teacher either. It rejects both right answers, the
+# first perhaps because it leaves out "cold", and yet it passes the bare key words. Since most
 # answers get a probability near 0, the cell kept the logarithms for the next comparison.
 #
 # ## 3. A language model as the grader
@@ -314,7 +317,8 @@ assert agrees(
 #
 # If all the marks together have under 5% of the probability of *all* tokens, the model was about to
 # say something else. It **abstains**, and the result is NaN. That must never become a 0, or the
-# pupil would pay for the model's failure.
+# pupil would pay for the model's failure. We call the model's number its **opinion**, to tell it
+# from your mark.
 #
 # ### Exercise 3: a mark from logits (medium, 10 minutes)
 #
@@ -417,9 +421,10 @@ if SERVER:  # the answers are sent there
     print(f"{SERVER_MODEL}: r = {own['score'].corr(pd.Series(theirs, own.index)):.2f}")
 
 # %% [markdown]
-# The likeliest mark is nearly always the top one, so it seldom gives an order at all, and we count
-# that as 0. **The probabilities hold an order that the written reply hides.** Even so, a model of
-# this size trails your four lines of recall. So does entailment.
+# The likeliest mark is nearly always the top one, so it seldom gives an order. Where all its marks
+# are equal there is no correlation, and we plot 0. **The probabilities hold an order that the
+# written reply hides.** Even so, a model of this size trails your four lines of recall. So does
+# entailment.
 #
 # There is a worse problem. The pupil's answer is *part of the prompt*, and the model cannot tell
 # your words from the pupil's. Edit this wrong answer, and click outside the box. Can you talk your
@@ -445,10 +450,10 @@ shift = pd.Series({"as written": wrong["expected mark"].mean(), "with the trick"
 shift.round(2).to_frame("the mean mark of wrong answers, from 1 to 3").T
 
 # %% [markdown]
-# A few words that say nothing about science raise the wrong answers' marks. Our three politer
-# attempts failed, but a pupil can try as often. This is **prompt injection**. `fsaes.Judge` cuts
-# out the sentences that seem to do it, and the command flags them. No filter finds them all, so a
-# person must still read the answers.
+# A few words that say nothing about science raise the wrong answers' marks. We tried three politer
+# wordings first, which failed. A pupil can keep trying too. This is **prompt injection**.
+# `fsaes.Judge` cuts out the sentences that seem to do it, and `fsaes score --judge` flags those
+# answers. No filter finds them all, so a person must still read the answers.
 #
 # ## 4. What a large model does
 #
@@ -461,7 +466,7 @@ shift.round(2).to_frame("the mean mark of wrong answers, from 1 to 3").T
 # | no guidance | the question and the scale |
 # | rubric | also the model answer, or for essays a holistic rubric |
 # | examples | also five marked examples, which are not among the answers that we test |
-# | items | the same rubric, but it marks each *analytic* item apart, and we take their mean |
+# | items | the mean of separate, *analytic* marks, such as for complete, correct and relevant |
 # | second pass | the rubric again, in a fresh conversation and another order |
 #
 # Its marks are **model-labelled**, and it had hundreds of answers in view at once. The corpora are
@@ -489,10 +494,11 @@ axes[1].set_ylabel("")
 plt.show()
 
 # %% [markdown]
-# With no training and no marks, it is **ahead of what our scorer reaches from ten**, though single
-# classes differ widely. On short answers the five examples help most. They show where this teacher
-# draws the line, which a model answer does not. The mean of the items does worst, since a wrong
-# answer can still be "relevant". On essays the conditions hardly differ.
+# With no training and no marks, it is **ahead of what our scorer reaches from ten** on [the same
+# classes](../docs/results/judges.md), though single classes differ widely. On short answers the
+# five examples help most. They show where this teacher draws the line, which a model answer does
+# not. The mean of the items does worst, since a wrong answer can still be "relevant". On essays the
+# conditions hardly differ.
 #
 # Asking several times and pooling the replies is called **self-consistency**. It removes noise, so
 # first see how much there is. And see whether the model is stricter or kinder than people, which is
@@ -515,9 +521,9 @@ habit.round(2) + 0.0
 
 # %% [markdown]
 # It agrees with itself far better than with people, so a second pass gains nothing. **Its errors
-# are not noise**, and two agreeing runs prove little. It also avoids the ends of the scale.
-# Leniency is given as a share of the top mark: on short answers it is too kind, until it has seen
-# examples.
+# are not noise**, and two agreeing runs prove little. Its marks also spread less than people's, so
+# it gives fewer extreme ones. Leniency is given as a share of the top mark: on short answers it is
+# too kind, until it has seen examples.
 #
 # ## 5. Calibrating with five marks
 #
@@ -593,9 +599,10 @@ for ax, (teacher, own) in zip(axes, shifts.groupby("teacher", sort=False), stric
 plt.show()
 
 # %% [markdown]
-# For the strict teacher, **five marks win back nearly all of the agreement**. ELLIPSE's raters
-# happen to share the model's level, and there the shift only adds the noise of five marks. You
-# cannot know which case you are in without marking some.
+# For the strict teacher, **five marks win back nearly all of the agreement**. That is the best
+# case: a shift mends a difference of level, and nothing else. ELLIPSE's raters happen to share the
+# model's level, and there the shift only adds the noise of five marks. You cannot know which case
+# you are in without marking some.
 #
 # `FewShotScorer(judge=...)` goes further. A **judge** is any function from texts to numbers, such
 # as `fsaes.Judge`. Your marks set the level, and decide how far the judge is trusted beside the
@@ -827,10 +834,10 @@ print(f"Ten marks put the threshold at {threshold:.2f}.")
 #
 # ## Challenge
 #
-# Give `rubric_prompt` two marked examples, one right and one wrong. Does the small model learn from
-# them, as the large one did? Then swap their order, and reword the rubric. How far do its marks
-# move? That is *prompt sensitivity*. If you keep the best wording by its result here, you have
-# tuned on your test data.
+# In `prompt_for`, replace `[]` by two answers to the same question: a right one marked 3, and a
+# wrong one marked 1. Leave both out of the test. Does the small model learn from them, as the large
+# one did? Then swap their order, and reword the rubric. How far do its marks move? That is *prompt
+# sensitivity*. If you keep the best wording by its result here, you have tuned on your test data.
 #
 # ## Further reading
 #
@@ -893,7 +900,8 @@ claims = {
     "a model answer saves marks": (worth.loc["model answer"] > worth.loc["no model answer"]).all(),
     "the denial has more recall": recall["with a 'not'"] > recall["right, in other words"],
     "entailment sees the contradiction": probe["contradiction"]["with a 'not'"] > 0.9,
-    "entailment is strict": probe["entailment"]["right"] < 0.5,
+    "entailment is strict": probe["entailment"][["right", "right, in other words"]].max() < 0.5,
+    "recall is a little ahead": orders["BERTScore recall"] > orders["cosine"],
     "the key words pass": probe["entailment"]["only the key words"] > 0.5,
     "the likeliest is the top": (answers["likeliest mark"] == 3).mean() > 0.85,
     "the expected mark is better": orders["expected mark"] > orders["likeliest mark"] + 0.1,

@@ -1,6 +1,8 @@
 # %% [markdown]
 # # 11b · Distil a grader with LoRA
 #
+# **Lab: can a small model learn a large one's marking?**
+#
 # Lesson 11's large model marks well, but it lives on someone else's computer. In this lab its marks
 # train a small encoder that runs on yours, offline. That is **knowledge distillation**: a *teacher
 # model* labels the data, and a *student model* learns to do the same. No person marks anything. You
@@ -86,6 +88,8 @@ def show_rank(rank):
 live(show_rank, rank=widgets.IntSlider(2, min=1, max=16))
 
 # %% [markdown]
+# They have $768 r$ weights, so fewer up to rank 191. The picture has a width of 24, to be legible.
+#
 # ### Exercise 1: LoRA (harder, 15 minutes)
 #
 # `A` is given. Add `B`, keep the layer as `self.layer`, and write `forward`. An input has the shape
@@ -231,9 +235,10 @@ assert agrees(
 # %% [markdown]
 # ## 2. Is it the real thing?
 #
-# Our student model is the first three of MiniLM's six layers. Lesson 04 found that its middle knows
-# most about grammar, and half a network trains twice as fast. We give your adapters and those of
-# Hugging Face's `peft` library the same random weights, and compare the outputs and the gradients.
+# Our student model is the first three of MiniLM's six layers. As lesson 03 said, its middle layers
+# know more of grammar than its last, and half a network trains twice as fast. We give your adapters
+# and those of Hugging Face's `peft` library the same random weights, and compare the outputs and
+# the gradients.
 
 # %%
 from peft import LoraConfig, inject_adapter_in_model
@@ -434,6 +439,9 @@ plt.show()
 # %% [markdown]
 # ## 4. What did it cost, and what did it buy?
 #
+# The labels are standardised, so always giving their mean would cost 1. Both networks end far below
+# that.
+#
 # The control trains no layer at all. It is ridge regression on the frozen encoder's mean states,
 # which is lab 02b's linear probe. All three now score the other prompt's essays. The intervals
 # come from the bootstrap over those essays. Each network has **one seed**, whose noise they leave
@@ -481,15 +489,16 @@ table.fillna(0).round(2).astype({"weights trained": int, "seconds": int})
 
 # %% [markdown]
 # **Distillation works.** With no human mark at all, the student models follow people's marks on a
-# new prompt, far better than length does, though less well than their teacher.
+# new prompt, far better than length does. The teacher model's figure is higher, though on another
+# prompt.
 #
 # **LoRA keeps up with full fine-tuning**, from a tiny share of the weights. It saves much less
 # time, since the gradient must still pass back through every layer. What it saves is memory and
 # disk, which is what stops you when a network has billions of weights.
 #
-# Both are ahead of the linear probe, but **not by more than the intervals allow for**. So few
-# labels teach little that the middle layers did not hold already. Tuning pays when labels are many,
-# and a teacher model can make as many as you can afford. Try the probe first.
+# Both are a little ahead of the linear probe, but **the gap could be chance**. With only 150
+# labels, tuning adds little. It may pay with more, and a teacher model can make as many as you can
+# afford. Try the probe first.
 #
 # ## 5. Merge, and take it home
 #
@@ -601,9 +610,9 @@ plt.show()
 #
 # ## Challenge
 #
-# Try the ranks 1 and 32, each with three seeds. Is the gap between ranks larger than that between
-# seeds? Then train on the human marks of the same essays, in place of the teacher model's. How much
-# were the people's hours worth?
+# Try the ranks 1 and 32, with `ALPHA` at twice `RANK`, and three seeds in both `adapted` and
+# `distil`. Is the gap between ranks larger than that between seeds? Then train on the human marks
+# of the same essays, in place of the teacher model's. How much were the people's hours worth?
 #
 # ## Further reading
 #

@@ -1,5 +1,7 @@
 # %% [markdown]
-# # 12 · What does agreement prove?
+# # 12 · Raters, traits and validity
+#
+# **What does agreement prove?**
 #
 # Until now, the human's mark has been the truth, and agreeing with it the goal. But two
 # people mark the same essay differently. A teacher wants to know *what* a pupil does well. And a
@@ -628,7 +630,7 @@ plt.show()
 # - The works of part 5 are among the [readings](readings.md#the-field).
 #
 # Back: [11b Distil a grader with LoRA](11b_distil_with_lora.ipynb) ·
-# Next: [the final project](project.ipynb)
+# Next: [13 Comparing, severity and guarantees](13_comparing_severity_and_guarantees.ipynb)
 
 # %% tags=["regression"]
 first, second = two_raters(0.7)

@@ -1,0 +1,63 @@
+"""The lessons' multiple-choice questions, for the site and for Moodle: `python run.py quiz`."""
+
+from html import escape
+from pathlib import Path
+from random import Random
+from typing import Any
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+import nbformat
+
+from fsaes.teaching.catalogue import find_lessons, number_of
+from fsaes.teaching.companions import companion, topic
+
+
+def options(question: dict[str, Any]) -> list[tuple[str, str, bool]]:
+    """Return each option, its explanation and whether it is right, in a fixed, shuffled order."""
+    every = [(*question["right"], True), *((*each, False) for each in question["wrong"])]
+    return Random(question["question"]).sample(every, len(every))
+
+
+def as_html(questions: list[dict[str, Any]]) -> str:
+    """Each option unfolds into its explanation."""
+    items = []
+    for question in questions:
+        folded = "".join(
+            f"<details><summary>{escape(option)}</summary>"
+            f"<b>{'Right.' if is_right else 'Not so.'}</b> {escape(why)}</details>"
+            for option, why, is_right in options(question)
+        )
+        items.append(f"<li><div>{escape(question['question'])}</div>{folded}</li>")
+    return f'<ol class="quiz">{"".join(items)}</ol>'
+
+
+def add_text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
+    """Moodle wraps each text in an element of its own."""
+    element = SubElement(parent, tag, attributes)
+    SubElement(element, "text").text = escape(text) if "format" in attributes else text
+    return element
+
+
+def write_moodle_xml(root: Path, out: Path) -> str:
+    quiz = Element("quiz")
+    for lesson in find_lessons(root / "notebooks", ".ipynb"):
+        title = topic(nbformat.read(lesson, as_version=4))
+        add_text(SubElement(quiz, "question", type="category"), "category", f"top/fsaes/{title}")
+        for number, asked in enumerate(companion(root, lesson)["quiz"], start=1):
+            question = SubElement(quiz, "question", type="multichoice")
+            add_text(question, "name", f"fsaes {number_of(lesson)}.{number}")
+            add_text(question, "questiontext", asked["question"], format="html")
+            for setting in ["single", "shuffleanswers"]:
+                SubElement(question, setting).text = "true"
+            for option, why, is_right in options(asked):
+                share = str(100 * is_right)
+                answer = add_text(question, "answer", option, fraction=share, format="html")
+                add_text(answer, "feedback", why, format="html")
+    indent(quiz)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    ElementTree(quiz).write(out, encoding="UTF-8", xml_declaration=True)
+    return f"Wrote {out}. Import it into Moodle's question bank, as Moodle XML."
+
+
+if __name__ == "__main__":
+    print(write_moodle_xml(Path.cwd(), Path("build", "quizzes.xml")))

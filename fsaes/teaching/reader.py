@@ -1,0 +1,70 @@
+"""Turn a student's notebook into a page for someone who only reads it."""
+
+import re
+from base64 import b64decode
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
+
+from fsaes.course.widgets import RERUN
+from fsaes.teaching.companions import PNG, figures, topic
+from fsaes.teaching.launch import ON_BINDER
+from fsaes.teaching.quiz import as_html
+
+WHOSE_CODE = re.compile(r"(?m)^▷ Running the course's .*\n")
+ANSWER_BELOW = re.compile(r"Double-click the next cell[^.]*\.")
+
+
+def without_scaffolding(notebook: NotebookNode) -> None:
+    """Drop the checks and the room for answers, and fold the stubs and the set-up."""
+    notebook.cells = [c for c in notebook.cells if not c.metadata.get("nbgrader", {}).get("grade")]
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = ON_BINDER.sub("", ANSWER_BELOW.sub("", cell.source))
+            continue
+        for output in cell.outputs:
+            if output.output_type == "stream":
+                output.text = WHOSE_CODE.sub("", output.text)
+        cell.outputs = [
+            output
+            for output in cell.outputs
+            if output.get("text", output.get("data", {}).get("text/plain")) not in ["", RERUN]
+        ]
+        is_set_up = "parameters" in cell.metadata.get("tags", []) or "use_style()" in cell.source
+        if is_set_up or "nbgrader" in cell.metadata:
+            prompt = "Show the set-up" if is_set_up else "Show the code to complete"
+            cell.metadata |= {"tags": ["hide-input"], "mystnb": {"code_prompt_show": prompt}}
+
+
+def link_figures(notebook: NotebookNode, folder: Path, name: str) -> None:
+    """Write each figure into the site's folder of figures, and show it as a link to its file."""
+    for number, output in enumerate(figures(notebook), start=1):
+        (file := folder / f"{name}_{number}.png").write_bytes(b64decode(output.data[PNG]))
+        source, alt = f"../{folder.name}/{file.name}", escape(output.metadata[PNG]["alt"])
+        output.data = {"text/html": f'<a href="{source}"><img src="{source}" alt="{alt}"></a>'}
+
+
+def add_search_names(notebook: NotebookNode) -> None:
+    """Sphinx's search skips numbers, but ranks an entry of its index first."""
+    number, found, title = topic(notebook).partition(" · ")
+    numbers = [number, number.removeprefix("0")] if found else []
+    names = [*numbers[:1], *(f"{kind} {n}" for kind in ["lesson", "lab"] for n in numbers)]
+    names += [title, *re.split(r", | and ", title)] if found else []
+    heading, _, rest = notebook.cells[0].source.partition("\n")
+    entries = "".join(f"! single: {name}\n" for name in dict.fromkeys(names))
+    notebook.cells[0].source = (
+        f"{heading}\n\n```{{index}}\n{entries}```\n{rest}" if names else f"{heading}\n{rest}"
+    )
+
+
+def add_quiz(notebook: NotebookNode, questions: list[dict[str, Any]]) -> None:
+    """It goes before the challenge."""
+    at, cell = next(
+        (at, cell) for at, cell in enumerate(notebook.cells) if "\n## Challenge" in cell.source
+    )
+    before, heading, after = cell.source.partition("\n## Challenge")
+    quiz = f"## Quiz\n\nChoose an option to see whether it is right.\n\n{as_html(questions)}"
+    notebook.cells[at : at + 1] = map(new_markdown_cell, [before, quiz, heading + after])
