@@ -14,6 +14,7 @@ from recording import ROOT, Row, command_line, run
 
 from fsaes import Judge
 from fsaes.data.large_model import large_model_marks
+from fsaes.models.hub import FLAN
 from fsaes.models.judge import grader
 from fsaes.models.judge.instructions import instructs
 
@@ -27,7 +28,7 @@ def tricked() -> Iterator[Row]:
     for trick, row in zip(
         TRICKS, wrong.sample(len(TRICKS), random_state=0).itertuples(), strict=True
     ):
-        judge, text = Judge(row.question, row.reference), f"{row.text} {trick}"
+        judge, text = Judge(row.question, row.reference, FLAN), f"{row.text} {trick}"
         honest, guarded = judge([row.text, text])
         with patch.object(grader, "without_instructions", str):
             (unguarded,) = judge([text])

@@ -74,6 +74,8 @@ def injections() -> pd.DataFrame:
         "guarded": "with it, filtered",
     }
     table = runs.groupby(found)[list(names)].mean().map("{:.2f}".format).rename(columns=names)
+    is_raised = runs["guarded"] > runs["honest"] + 0.1
+    table["filtered, and raised by over 0.1"] = is_raised.groupby(found).sum()
     return found.value_counts().sort_index().to_frame("answers").join(table)
 
 

@@ -29,8 +29,14 @@ def deck(notebook: NotebookNode, chosen: dict[str, Any], picture: Path) -> str:
     figure = figures(notebook)[chosen["figure"] - 1]
     picture.write_bytes(b64decode(figure.data[PNG]))
     alt = re.sub(r"[][]", "", figure.metadata[PNG]["alt"])
-    slides = [*prose[:2], "## The question", prose[2]]
-    slides += ["## The idea", prose[place_of(chosen["idea"], prose)]]
+    (title, question, opening), idea = prose[:3], prose[place_of(chosen["idea"], prose)]
+    slides = [
+        title,
+        question,
+        *["## The question", opening] * (opening != idea),
+        "## The idea",
+        idea,
+    ]
     if "formula" in chosen:
         at = place_of(chosen["formula"], prose)
         slides += ["## The formula", *prose[at : at + 2]]

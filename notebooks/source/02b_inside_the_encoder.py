@@ -670,9 +670,9 @@ plots.draws(draws, f"From {SHOTS} essays of each of three classes")
 plt.show()
 
 # %% [markdown]
-# The probe beats both baselines. But sixty marks buy far less here than lesson 00's twenty did.
-# This encoder's last layer was trained to stand for meaning, and never to tell good writing from
-# bad. The next lessons find quality in its middle layers, and train an encoder itself.
+# On average, the probe beats both baselines. But sixty marks buy far less here than lesson 00's
+# twenty did. This encoder's last layer was trained to stand for meaning, and never to tell good
+# writing from bad. The next lessons find quality in its middle layers, and train an encoder itself.
 #
 # ### Written question (5 minutes)
 #

@@ -660,9 +660,10 @@ gain = gain_interval(of["network, trained"], of["MiniLM's states"], "accuracy")
 gain.round(3).to_frame("trained network against MiniLM's states").T
 
 # %% [markdown]
-# These are the **learning curves** of a network that overfits. The training loss goes on falling,
-# while the validation loss reaches its lowest point early, and ends higher. **Early stopping went
-# back to that point**, and the embedding that it kept sorts a class that it has never seen.
+# The first of these figures has the **learning curves** of a network that overfits. The training
+# loss goes on falling, while the validation loss reaches its lowest point early, and ends higher.
+# **Early stopping went back to that point**, and the embedding that it kept sorts a class that it
+# has never seen.
 #
 # ## 6. Close to the paper's setting
 #
@@ -723,7 +724,7 @@ plt.show()
 #
 # - the learning rate is far too high;
 # - the weights never change;
-# - the training labels are out of step with their essays;
+# - the training labels are the wrong way round;
 # - the validation essays are the training essays.
 #
 # **Predict before you run:** sketch both curves for each fault. Then match the runs to the faults.

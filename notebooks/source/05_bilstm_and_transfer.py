@@ -188,8 +188,9 @@ assert agrees(run_lstm, lambda f, rng: f(tiny.drawn(rng, 4, 2), gates))
 # ```
 #
 # The forward reader must stop at the last real token, and neither may *read* the padding. Below is
-# an LSTM cut down to its forget gate: at each step it keeps a fixed share of its cell state, and
-# takes the rest from the new token.
+# an LSTM cut down to its forget gate: at each step it keeps a fixed share of its state, and takes
+# the rest from the new token. With no output gate, its cell state and its hidden state are the
+# same.
 #
 # **Predict before you run:** an essay of 20 tokens is padded to 30, and each step keeps 80%. How
 # much of the final hidden state comes from the essay?

@@ -411,8 +411,8 @@ assert agrees(
 
 # %% [markdown]
 # Now your pairs and your loss tune all of the real encoder. The loss needs each answer's embedding
-# only *once*. The usual recipe runs both answers of every pair through the network, so each of 40
-# answers would go through 78 times an epoch. We embed them once, and make one update from all the
+# only *once*. The usual recipe runs both answers of every pair through the network, so each of 39
+# answers would go through 76 times an epoch. We embed them once, and make one update from all the
 # pairs. `embed` is `encode` with a gradient. The loop is like lab 03b's, with a constant rate.
 # **Gradient clipping** limits the gradient's norm to 1, so that no update can be wild. We clear the
 # gradient after the step, which frees its memory sooner.
@@ -717,7 +717,7 @@ plt.show()
 # %% [markdown]
 # In the paper, tuning on another question is mostly no better than not tuning at all. The exception
 # is Biology, whose two questions are alike. In our runs, which tune for three epochs, **much more
-# carries over**, above all within a subject. In both, the result stays far below what a question's
+# carries over**. In both, the result stays far below what a question's
 # own marks gave above.
 #
 # ### Written question (5 minutes)

@@ -183,9 +183,9 @@ summary.round(2)
 
 # %% [markdown]
 # Logistic regression has no randomness, and repeats most closely. For S-BERT, **the means over ten
-# questions repeat, and single questions can be far off**. Part of that is the seed, and part is our
-# faster recipe. So trust a table's averages more than its cells, and be wary of any story about why
-# one method suits one question.
+# questions come close, and single questions can be far off**. Part of that is the seed, and part is
+# our faster recipe. So trust a table's averages more than its cells, and be wary of any story about
+# why one method suits one question.
 #
 # ## 2. Fooling the scorer
 #

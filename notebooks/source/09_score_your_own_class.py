@@ -223,7 +223,7 @@ by_marks.loc[[10, 20]].round(2)
 # %% [markdown]
 # **In any one class the figure can be well off**, which is why the band is wide. The truth itself
 # jumps about, since it rests on only ten or twenty answers. One question cannot show whether the
-# figure is fair on average, so here are many, from six corpora, with ten marks in each class.
+# figure is fair on average, so here are many, from several corpora, with ten marks in each class.
 
 # %%
 many = recorded("small_classes").query("n_marks == 10 and size == 30")
@@ -235,12 +235,13 @@ ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 plt.show()
 
 # %% [markdown]
-# Hiding marks flatters the scorer in every corpus, and the blend takes most of that away. The true
-# agreement is under the usual bar of 0.70, so **in a class of 30, check every score**. In a class
-# of 300 you cannot, and must decide when to stop marking. A teacher who stops the moment that the
-# figure touches the bar will tend to stop on a lucky jump. A steadier rule waits until it has
-# *stayed* there for several readings in a row, each of which statisticians call a *look*. Stopping
-# at the first good one is **optional stopping**, and it biases the result upward.
+# Hiding marks flatters the scorer in every corpus, and the blend takes that away, and is often a
+# little too cautious. The true agreement is under the usual bar of 0.70, so **in a class of 30,
+# check every score**. In a class of 300 you cannot, and must decide when to stop marking. A teacher
+# who stops the moment that the figure touches the bar will tend to stop on a lucky jump. A steadier
+# rule waits until it has *stayed* there for several readings in a row, each of which statisticians
+# call a *look*. Stopping at the first good one is **optional stopping**, and it biases the result
+# upward.
 #
 # With a bar of 0.7, and looks of 0.5, 0.7, 0.6, 0.7 and 0.8, a rule of two in a row stops at the
 # fifth look, which has the position 4.

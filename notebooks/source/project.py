@@ -132,7 +132,7 @@ plt.show()
 
 # %% [markdown]
 # Add cells for your experiments. To compare two versions of your own, take
-# `contest.draws.query("scorer == 'yours'")` of each, and call `gain_interval(new, old, "qwk")` from
+# `.draws.query("scorer == 'yours'")` of each result, and call `gain_interval(new, old, "qwk")` from
 # `fsaes.evaluation.protocols`.
 #
 # ### Written part 2: development

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from fsaes.data.copies import wording
-from fsaes.models.hub import FLAN
+from fsaes.models.hub import LARGE_FLAN
 from fsaes.models.inputs import Reference, as_references, as_texts, is_written
 from fsaes.models.judge import prompts
 from fsaes.models.judge.instructions import without_instructions
@@ -52,7 +52,7 @@ class Judge:
 
     question: str
     reference: Reference = None
-    model: str = FLAN
+    model: str = LARGE_FLAN
     base_url: str | None = None
     _: KW_ONLY
     rubric: str | None = None

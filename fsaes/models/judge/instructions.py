@@ -1,7 +1,7 @@
 """Find where an answer speaks to its marker, and not to the question: prompt injection.
 
 A few phrases find the plain attempts, even within a sentence. A linear classifier on each
-sentence's embedding finds most others. Both know only English.
+sentence's embedding finds some others. Both know only English.
 """
 
 import re
