@@ -8,7 +8,7 @@ Essays = tuple[list, Any]  # their frozen states, and their labels
 # For each run: its fault, and how the curves show it.
 FAULTS = {
     "A": (
-        "the training labels are out of step with their essays",
+        "the training labels are the wrong way round",
         "The training loss falls as usual, because a network can memorise any labels. The "
         "validation loss ends above guessing, because what it memorised is false.",
     ),

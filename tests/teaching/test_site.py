@@ -12,12 +12,15 @@ from playwright.sync_api import expect
 
 from fsaes.teaching.build import solved_notebook
 from fsaes.teaching.catalogue import find_notebooks
+from fsaes.teaching.companions import companion
 from fsaes.teaching.launch import github_name, install_cell
 from fsaes.teaching.site import build_site, relinked, sections
 
 ROOT = Path(__file__).parents[2].resolve()
 ADDRESS = "https://github.com/OWNER/NAME"
 NOTEBOOKS = find_notebooks(ROOT / "notebooks", ".ipynb")
+SCROLLING_CODE = """[...document.querySelectorAll(".cell_input pre")]
+    .filter((code) => code.scrollWidth > code.clientWidth).length"""
 
 
 def test_every_page_of_the_manual_is_in_the_navigation():
@@ -65,12 +68,18 @@ def assert_a_lesson_is_whole_and_unsolved(site, notebook):
     links, text = " ".join(article.xpath(".//a/@href")), " ".join(article.text_content().split())
     assert f"mybinder.org/v2/gh/OWNER/NAME/HEAD?labpath=notebooks/{notebook.name}" in links
     assert f"colab.research.google.com/github/OWNER/NAME/blob/colab/{notebook.name}" in links
-    assert len(article.xpath(".//img")) == notebook.read_text("utf-8").count('"image/png"') > 0
+    assert article.xpath(".//a/img/@alt") == companion(ROOT, notebook)["figures"]
+    assert not re.search("Not tried yet|YOUR ANSWER HERE|Running the course's|On Binder,", text)
+    assert len(article.xpath(".//ol[@class='quiz']/li")) == 5 * (notebook.stem != "project")
     assert not [words for words in article.xpath(".//p/text()") if "$" in words or "**" in words]
 
     student, copy = (nbformat.read(path, 4) for path in [notebook, site / "colab" / notebook.name])
     assert copy.cells[0].source == install_cell(ADDRESS)
     assert [cell.id for cell in copy.cells[1:]] == [cell.id for cell in student.cells]
+    prose = "".join(cell.source for cell in copy.cells)
+    assert "On Binder," not in prose and not re.search(
+        r"github\.com/[^)]+/HEAD/[^)]+\.ipynb", prose
+    )
     for cell in solved_notebook(ROOT / "notebooks" / "source" / f"{notebook.stem}.py").cells:
         if cell.metadata.get("nbgrader", {}).get("solution"):
             answer = re.sub(r"(?s).*### BEGIN SOLUTION|### END SOLUTION.*", "", cell.source)
@@ -90,7 +99,13 @@ def test_the_site_is_whole_and_works_on_a_laptop_and_a_phone(tmp_path):
     with open_page((site / "index.html").as_uri()) as page:
         page.goto(f"{(site / 'search.html').as_uri()}?q=PRMSE")
         page.locator("#search-results").get_by_role("link", name="12 ·").first.click()
-        expect(page.locator("article h1")).to_contain_text("What does agreement prove?")
+        expect(page.locator("article h1")).to_contain_text("Raters, traits and validity")
+        page.set_viewport_size({"width": 1280, "height": 800})
+        expect(page.locator("mjx-container").first).to_be_visible()
+        assert page.evaluate(SCROLLING_CODE) == 0
+        for query, title in {"04": "04 ·", "lesson 10": "10 ·", "S-BERT": "06 ·"}.items():
+            page.goto(f"{(site / 'search.html').as_uri()}?q={query}")
+            expect(page.locator("#search-results li a").first).to_contain_text(title)
         page.set_viewport_size({"width": 390, "height": 800})
         for path in [site / "index.html", *site.glob("[dn]*/**/*.html")]:
             page.goto(path.as_uri())
