@@ -473,9 +473,10 @@ gains.rename_axis("the network against").round(3)
 
 # %% [markdown]
 # **The network wins.** The inputs are those of part 1, so the gain over "trained on the six" is all
-# in what was learnt from the source. **Ridge regression does as well**, so the credit goes to the
-# source, and not to the Siamese shape. Nor is it a fair fight: both have seen hundreds of marks.
-# But they were other people's, given once, and they cost this teacher nothing.
+# in what was learnt from the source. **Ridge regression gets most of the way**, and in [the
+# recorded runs](../docs/results/comparing.md), with a larger source, it does as well. So the credit
+# goes to the source, and not to the Siamese shape. Nor is it a fair fight: both have seen hundreds
+# of marks. But they were other people's, given once, and they cost this teacher nothing.
 #
 # ## 4. How large a source, and how far does it carry?
 #
@@ -600,12 +601,21 @@ fits, sizes = (
     by_size.groupby(["scorer", "size"])["qwk"].mean(),
 )
 results = {"r": order, "last loss": losses[-1], "yours": means[NETWORK], "ridge": alike}
+with_700 = (
+    recorded("comparing")
+    .query("corpus == 'ellipse' and size == 700")
+    .groupby("scorer")["qwk"]
+    .mean()
+)
 claims = {
     "both fit perfectly": fits["miss on the six"].max() < 1e-3,
     "part carries over": fits["qwk"]["random marks"] < fits["qwk"]["true marks"] < 0.5,
     "it orders the class": order > 0.55,
     "it wins": means.drop("control: ridge regression").idxmax() == NETWORK,
-    "ridge does as well": abs(means[NETWORK] - means["control: ridge regression"]) < 0.02,
+    "ridge gets most of the way": means["control: ridge regression"]
+    > (means[NETWORK] + means["FewShotScorer"]) / 2,
+    "and then does as well": with_700["ridge regression, from 700 essays"]
+    > with_700["ComparingScorer"],
     "the loss is twice the variance": np.isclose(by_pairs, 2 * residuals.var(), rtol=1e-4),
     "it loses a little from ASAP": 0
     < carried["ASAP"]["FewShotScorer"] - carried["ASAP"]["ComparingScorer"]

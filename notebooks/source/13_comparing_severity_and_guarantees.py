@@ -56,9 +56,10 @@ plots.use_style()
 #
 # $$P(i \text{ beats } j) = \sigma(\theta_i - \theta_j) \qquad \sigma(x) = \frac{1}{1 + e^{-x}}$$
 #
-# $\sigma$ is the sigmoid, so $\theta$ is in logits. We fit it by **maximum likelihood**, climbing
-# the gradient. A verdict's *surprise* is 1 minus the probability that the model gave it. Each step
-# adds that to the winner, and takes it from the loser:
+# $\sigma$ is the sigmoid. The unit of $\theta$ is the logit: a lead of 1 wins 73% of the time. We
+# seek the qualities that make the verdicts most probable, which is **maximum likelihood**, by
+# climbing the gradient. A verdict's *surprise* is 1 minus the probability that the model gave it.
+# Each step adds that to the winner, and takes it from the loser:
 #
 # $$\theta \leftarrow \theta + 0.2 \,
 # (\text{surprises won} - \text{surprises lost} - 0.1 \, \theta)$$
@@ -119,8 +120,8 @@ assert agrees(bradley_terry, lambda f, rng: f(rng.integers(0, 3, 6), rng.integer
 ### END HIDDEN TESTS
 
 # %% [markdown]
-# Lesson 11's large model compared 400 pairs of essays. The model is logistic regression in
-# disguise, with a column for each essay: +1 for the first of a pair, and -1 for the second. So
+# Lesson 11's large model compared 400 pairs among 60 essays. Bradley–Terry is logistic regression
+# in disguise, with a column for each essay: +1 for the first of a pair, and -1 for the second. So
 # scikit-learn can check your fit.
 #
 # **Predict before you run:** how many comparisons does an essay need, before more stop helping?
@@ -159,26 +160,29 @@ plt.show()
 # %% [markdown]
 # **Verdicts alone give a scale that follows the human marks.** The gain slows at about eight
 # comparisons an essay, and it ends near what the same model reached by marking each essay once.
-# This model said that it compared by a rough mark of its own, so it could hardly do better. With
-# people the hope is greater, and the cost is real: each essay is read many times. The scale also
-# has no level. It cannot say who passes until some essays on it are marked, as in lesson 10.
+# The large model reported that it first gave each essay a rough mark, and compared those. So its
+# verdicts add little to its marks. People may gain more, at a real cost: each essay is read many
+# times. Only differences on the scale mean anything. It cannot say who passes until some essays on
+# it are marked, as in lesson 10.
 #
 # ## 2. Take the rater out
 #
-# In a large examination, each essay meets only two of many raters, and it matters which two. The
-# **Rasch model** is Bradley–Terry with a pupil against a task. The **many-facet** Rasch model adds
-# other *facets*, such as the rater. With a mark written as a share of the top mark, ours is
+# In a large examination, each essay meets only two of many raters, and it matters which two. In the
+# **Rasch model** a pupil gets a task right with the probability $\sigma(\text{ability} -
+# \text{difficulty})$, as if the two were a Bradley–Terry pair. The **many-facet** model subtracts a
+# term for each other influence, or *facet*, such as the rater. In full, it has a threshold for each
+# step of the scale. Our simpler one takes a mark as a share of the top mark:
 #
 # $$\text{expected mark} = \sigma(\text{quality of the essay} - \text{severity of the rater})$$
 #
 # A mark's *residual* is the mark less what was expected. Each step adds to an essay's quality twice
-# the mean of its residuals, and takes from a rater's severity twice the mean of theirs. Adding 1 to
-# every quality and every severity would change nothing, so at the end we subtract the mean severity
-# from both.
+# the mean of its residuals, and takes from a rater's severity twice the mean of that rater's.
+# Adding 1 to every quality and every severity would change nothing, so at the end we subtract the
+# mean severity from both.
 #
 # By hand: two raters give one essay 1 and 0.5, where 0.5 was expected. The residuals are 0.5 and 0.
-# One step gives the quality 0.5, and the severities -1 and 0. Centred, those are 1, and -0.5 and
-# 0.5.
+# One step gives the quality 0.5, and the severities -1 and 0. Subtracting the mean severity, -0.5,
+# gives the quality 1, and the severities -0.5 and 0.5.
 #
 # ### Exercise 2: a many-facet model (harder, 15 minutes)
 #
@@ -235,8 +239,8 @@ assert agrees(
 
 # %% [markdown]
 # First, **simulated** raters, whose severities we know. Eight of them mark 200 essays from 0 to 10,
-# and each essay meets two at random. That overlap *links* the raters, and without it a harsh rater
-# could not be told from a weak pile.
+# and each essay meets two at random. Raters who share essays are *linked*, and without links a
+# harsh rater could not be told from a weak pile.
 #
 # **Predict before you run:** how much better than the mean of an essay's two marks can it do?
 
@@ -265,8 +269,9 @@ right.set(xlabel="correlation with the true quality", ylabel="")
 plt.show()
 
 # %% [markdown]
-# **It finds each rater's severity, and the pupils' scores are fairer for it.** Now real marks. The
-# raters are the corpus's human, and the large model under each of lesson 11's prompts.
+# **It finds each rater's severity, and the pupils' scores are fairer for it.** These raters differ
+# hugely, and follow our formula. With raters who are more alike, the gain is small. Now real marks.
+# The raters are the corpus's human, and the large model under each of lesson 11's prompts.
 
 # %%
 RATERS = ["score", "no guidance", "rubric", "examples", "items"]
@@ -292,18 +297,18 @@ plt.show()
 # avoids the ends of the scale, or favours one kind of pupil.
 #
 # These models belong to **item response theory** (IRT), which puts people and tasks on one scale.
-# Rasch's is its simplest, and fuller ones give each step of a scale its own threshold, or each task
-# its own slope. **Generalisability theory** asks another question of the same table: how much of
-# the marks' variance comes from pupils, from raters and from tasks? It tells you whether a second
-# rater or a second essay would buy more.
+# Rasch's is its simplest, and others give each task a slope of its own. **Generalisability theory**
+# asks another question of the same table: how much of the marks' variance comes from pupils, from
+# raters and from tasks? It tells you whether a second rater or a second essay would buy more.
 #
 # ## 3. A range with a guarantee
 #
 # `FewShotScorer` gives an 80% range, which is right only if its Gaussian model is. **Conformal
 # prediction** needs no model. Set aside $n$ marked essays that the scorer did not learn from, the
-# **calibration set**, and sort its absolute errors on them. A new essay's error is equally likely
-# to fall into any of the $n + 1$ gaps. So for a **coverage** $c$, take as the radius the $k$-th
-# smallest error, where
+# **calibration set**, and sort its absolute errors on them. Those cut the line into $n + 1$ gaps.
+# If all essays are drawn at random, a new error is equally likely to fall into each. To hold a
+# share $c$ of the new marks on average, the **coverage**, take as the radius the $k$-th smallest
+# error, where
 #
 # $$k = \lceil (n + 1) \, c \rceil$$
 #
@@ -410,10 +415,10 @@ plt.show()
 
 # %% [markdown]
 # **From ten random marks, the promise holds on average.** One class can still be far off, since the
-# radius is one error out of ten. And the sets are wide: nearly three neighbouring marks, where most
-# essays get one of five.
+# radius is one error out of ten. And the sets are wide: nearly three half-point marks, in a class
+# where almost every mark is one of the five from 2 to 4. A small radius can also leave a set empty.
 #
-# Marks that are not random break the promise, in a direction that you cannot know beforehand. The
+# With marks that are not random there is no promise, and the coverage can move either way. The
 # surest essays have small errors, so their sets are far too narrow. The picked ones happen to err
 # on the safe side here. The scorer's own range is about right on this corpus, and needs no further
 # marks, but nothing guarantees that.
@@ -442,9 +447,9 @@ ax.margins(x=0.1)
 plt.show()
 
 # %% [markdown]
-# **The model's good essays beat the average pupil's**, though they are on another topic. It can
-# also write down to any level, so a suspiciously good essay is not the only kind to look for. The
-# scorer measures the text, and knows nothing of who wrote it.
+# **The model's better essays score like an average pupil's**, though they are on another topic. Its
+# weak ones land among the weakest pupils'. So no score gives a machine's essay away. The scorer
+# measures the text, and knows nothing of who wrote it.
 #
 # Why not add a **detector**? Suppose that it catches 90% of machine essays, its **sensitivity**,
 # and wrongly flags 5% of honest ones, its **false-positive rate**. What matters to an accused pupil
@@ -594,7 +599,8 @@ claims = {
     "the surest are too narrow": held["coverage"]["conformal: the ten surest"] < 0.7,
     "the picked are safe here": held["coverage"]["conformal: ten picked"] > 0.8,
     "its own range is about right": abs(held["coverage"][OWN] - 0.8) < 0.05,
-    "good essays beat the average": by_level[[4, 5]].min() > real["score"].mean(),
-    "it can write down": by_level[[1, 2]].max() < real["score"].mean(),
+    "good essays score like the average": (by_level[[4, 5]] - real["score"].mean()).abs().max()
+    < 0.25,
+    "it can write down": by_level[[1, 2]].max() < real["score"].mean() - 0.5,
     "on essays all are close": severities["essays"].abs().max() < 0.2,
 }

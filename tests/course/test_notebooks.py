@@ -60,7 +60,8 @@ def test_gives_nothing_away_and_suits_nbgrader(notebook):
     MetadataValidator().validate_nb(notebook)
     assert not re.search("BEGIN (SOLUTION|HIDDEN)|claims =", nbformat.writes(notebook))
     answers = [c.source for c in notebook.cells if c.metadata.get("nbgrader", {}).get("solution")]
-    assert len(answers) >= 4 and answers.pop() == "YOUR ANSWER HERE"
+    answers.remove("YOUR ANSWER HERE")
+    assert len(answers) >= 3
     assert all(answer.endswith("raise NotImplementedError()") for answer in answers)
 
 

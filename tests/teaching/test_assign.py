@@ -29,8 +29,9 @@ def test_a_worksheet_needs_nothing_but_its_own_cells(source, monkeypatch, recwar
     assert not {"fsaes", "plt", "sns", "lesson_data"} & set(namespace)
     assert [role(cell) for cell in code[1:]] == ["answer", "test"] * (len(code) // 2)
     assert list(map(role, sheet.cells)).count("written") == 1
-    assert sheet.cells[-2].source.startswith("## Written question")
-    assert len(sheet.cells[-1].source.split()) > 25  # its model answer
+    written = list(map(role, sheet.cells)).index("written")
+    assert sheet.cells[written - 1].source.startswith("## Written question")
+    assert len(sheet.cells[written].source.split()) > 25  # its model answer
     assert all("own_work(" in cell.source for cell in code[2::2])
 
 
@@ -69,7 +70,7 @@ def test_every_lesson_is_handed_out_unsolved_and_nbgrader_itself_grades_one(tmp_
     for command in [["autograde", name], ["export"]]:
         subprocess.run([sys.executable, "-m", "nbgrader", *command], cwd=course, check=True)
     exported = pd.read_csv(course / "grades.csv").set_index("assignment")
-    assert exported.loc[name, ["score", "max_score"]].tolist() == [10, 14]
+    assert exported.loc[name, ["score", "max_score"]].tolist() == [13, 17]
     assert main(["assign", "04", "--out", str(course)]) == 1
     assert "--overwrite" in capsys.readouterr().err
 
