@@ -12,7 +12,6 @@ REPEATED = {
     "bexte": (["setting", "scorer", "prompt", "tested_on", "references", "strategy"], "qwk"),
     "curve": (["corpus", "scorer", "n_marks"], "qwk"),
     "full": (["scorer", "prompt"], "qwk"),
-    "comparing": (["corpus", "prompt", "source", "size", "scorer", "n_marks"], "qwk"),
     "comparing_ideas": (["idea"], "qwk"),
 }
 

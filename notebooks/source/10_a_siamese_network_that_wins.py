@@ -472,11 +472,12 @@ gains = pd.DataFrame({name: gain_interval(of[NETWORK], of[name], "qwk") for name
 gains.rename_axis("the network against").round(3)
 
 # %% [markdown]
-# **The network wins.** The inputs are those of part 1, so the gain over "trained on the six" is all
-# in what was learnt from the source. **Ridge regression gets most of the way**, and in [the
+# **The network wins.** The inputs are those of part 1, so the gain over "trained on the six" is
+# mostly in what was learnt from the source. **Ridge regression gets most of the way**, and in [the
 # recorded runs](../docs/results/comparing.md), with a larger source, it does as well. So the credit
-# goes to the source, and not to the Siamese shape. Nor is it a fair fight: both have seen hundreds
-# of marks. But they were other people's, given once, and they cost this teacher nothing.
+# goes to the source, and not to the Siamese shape. Nor is it a fair fight: unlike `FewShotScorer`,
+# these two have seen hundreds of marks. But they were other people's, given once, and they cost
+# this teacher nothing.
 #
 # ## 4. How large a source, and how far does it carry?
 #

@@ -172,7 +172,10 @@ def test_the_app_shows_the_judge_after_the_picks_and_a_reason_needs_a_click(
     window.receive({"do": "step", "step": "check"})
     assert "the judge gives" in window.parts["marks"]
     assert "Say &lt;b&gt;why" in window.parts["comments"]
-    window.receive({"do": "comment", "task": "0", "at": window.desk.current, "value": REASON})
+    at = window.desk.current
+    window.receive({"do": "comment", "task": "0", "at": at, "value": "Good start."})
+    window.receive({"do": "reason", "task": "0", "at": at})
+    assert window.desk.tasks[0].comments == {at: f"Good start. {REASON}"}
     window.receive({"do": "export", "name": "a.csv", "pages": "on"})
     assert sum("it cools." in page.read_text() for page in Path("a_feedback").iterdir()) == 1
 

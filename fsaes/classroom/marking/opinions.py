@@ -17,6 +17,7 @@ from fsaes.models.scale import Scale
 
 TRUSTED, FAR = 0.3, 1 / 3  # a correlation with the marks; a share of the scale
 TITLE_WORDS = 3  # a shorter title, such as "Q1" or "text", says nothing of the question
+PATIENT_SECONDS = 600  # a server on a laptop must load its model, and may queue the requests
 INSTRUCTS = "seems to instruct the judge, which was not shown that part"
 
 
@@ -121,7 +122,7 @@ class Examiner:
         judge = Judge(
             asked, references, self.model, self.address, scale=scale, replies=self.replies,
             rubric=f"Mark only this: {task.trait}\n{rubric}" if task.trait else rubric,
-            reasons=self.address is not None, progress=True,
+            reasons=self.address is not None, progress=True, timeout=PATIENT_SECONDS,
         )  # fmt: skip
         try:
             verdicts = [] if self.failure else judge.verdicts(task.texts)

@@ -38,7 +38,8 @@ PARTS = [
 ]
 SCRIPT = Path(__file__).with_name("app.js").read_text(encoding="utf-8")
 STYLE = TEMPLATES.get_template("app.css").render()
-OPENING, SAVING = ["open", "upload", "choose"], ["mark", "comment", "undo", "scale", "references"]
+OPENING = ["open", "upload", "choose"]
+SAVING = ["mark", "comment", "reason", "undo", "scale", "references"]
 STALE = "Not saved, because another window had changed this class's marks. This is the latest."
 
 
@@ -174,6 +175,13 @@ class Window:
 
     def on_comment(self, desk: Desk, task: str, at: str, value: str) -> None:
         desk.session.comment(desk.tasks[int(task)], int(at), value)
+
+    def on_reason(self, desk: Desk, task: str, at: str) -> None:
+        """Add the judge's reason to whatever the teacher has written."""
+        own, position = desk.tasks[int(task)], int(at)
+        if opinions := desk.session.assess(own).opinions:
+            comment = f"{own.comments.get(position, '')} {opinions.reasons[position]}"
+            desk.session.comment(own, position, comment)
 
     def on_export(self, desk: Desk, name: str, replace: str = "", **ticked: str) -> None:
         """Write the whole quiz: its table and its report, and what is ticked."""
