@@ -117,4 +117,5 @@ TABLES = [
     lessons,
     growth,
     app_speed,
+    grading_class,
 ]
