@@ -54,10 +54,8 @@ def add_search_names(notebook: NotebookNode) -> None:
     names = [*numbers[:1], *(f"{kind} {n}" for kind in ["lesson", "lab"] for n in numbers)]
     names += [title, *re.split(r", | and ", title)] if found else []
     heading, _, rest = notebook.cells[0].source.partition("\n")
-    entries = "".join(f"! single: {name}\n" for name in dict.fromkeys(names))
-    notebook.cells[0].source = (
-        f"{heading}\n\n```{{index}}\n{entries}```\n{rest}" if names else f"{heading}\n{rest}"
-    )
+    entries = "".join(f"```{{index}} ! single: {name}\n```\n" for name in dict.fromkeys(names))
+    notebook.cells[0].source = f"{heading}\n\n{entries}{rest}"
 
 
 def add_quiz(notebook: NotebookNode, questions: list[dict[str, Any]]) -> None:

@@ -660,7 +660,7 @@ gain = gain_interval(of["network, trained"], of["MiniLM's states"], "accuracy")
 gain.round(3).to_frame("trained network against MiniLM's states").T
 
 # %% [markdown]
-# The first of these figures has the **learning curves** of a network that overfits. The training
+# The **learning curves** are those of a network that overfits. The training
 # loss goes on falling, while the validation loss reaches its lowest point early, and ends higher.
 # **Early stopping went back to that point**, and the embedding that it kept sorts a class that it
 # has never seen.
