@@ -8,5 +8,6 @@ myst_dmath_double_inline = True
 
 revealjs_style_theme = "white"
 revealjs_script_conf = {"width": 1280, "height": 720, "hash": True, "transition": "none"}
+revealjs_script_conf["controls"] = False  # the arrows would cover the words
 revealjs_static_path = ["style.css"]
 revealjs_css_files = ["style.css"]

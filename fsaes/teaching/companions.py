@@ -1,5 +1,6 @@
 """What goes with a lesson, in notebooks/source/companions: alt texts, slides and a quiz."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -32,9 +33,10 @@ def describe_figures(notebook: NotebookNode, texts: list[str]) -> None:
 
 
 def paragraphs(notebook: NotebookNode) -> list[str]:
-    """Return a lesson's prose, with each paragraph on one line."""
+    """Return a lesson's prose, with each paragraph or item of a list on one line."""
     prose = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    return [" ".join(part.split()) for text in prose for part in text.split("\n\n")]
+    parts = (part.strip() for text in prose for part in text.split("\n\n"))
+    return [re.sub(r"\n(?!\d+\. |- ) *", " ", part) for part in parts]
 
 
 def topic(notebook: NotebookNode) -> str:

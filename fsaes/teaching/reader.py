@@ -33,9 +33,12 @@ def without_scaffolding(notebook: NotebookNode) -> None:
             for output in cell.outputs
             if output.get("text", output.get("data", {}).get("text/plain")) not in ["", RERUN]
         ]
-        is_set_up = "parameters" in cell.metadata.get("tags", []) or "use_style()" in cell.source
-        if is_set_up or "nbgrader" in cell.metadata:
-            prompt = "Show the set-up" if is_set_up else "Show the code to complete"
+        folded = {
+            "Show the settings": "parameters" in cell.metadata.get("tags", []),
+            "Show the imports": "use_style()" in cell.source,
+            "Show the code to complete": "nbgrader" in cell.metadata,
+        }
+        for prompt in filter(folded.get, folded):
             cell.metadata |= {"tags": ["hide-input"], "mystnb": {"code_prompt_show": prompt}}
 
 
