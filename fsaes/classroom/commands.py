@@ -154,8 +154,8 @@ def score_file(
     check_sheet_output(session.quiz.sheet, export.out, overwrite)
     refuse_if_all_unread(session)
     export.check_scorer(session)
-    for task in session.quiz.tasks if ask and session.examiner else []:
-        if judges_scale(task) is None:
+    for task in session.quiz.tasks:
+        if ask and session.examiner and judges_scale(task) is None:
             ask_for_scale(session, task, ask)
     refuse_if_nothing_is_learnt(session, needs_scores=fill or save is not None)
     if ask and model is None:

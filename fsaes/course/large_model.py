@@ -47,9 +47,10 @@ def lesson_pairs(essays: pd.DataFrame) -> tuple[pd.DataFrame, NDArray, NDArray]:
     compared = essays[essays["id"].isin([*pairs["first"], *pairs["second"]])]
     if compared.empty:
         every = np.transpose(np.triu_indices(len(essays), 1))
-        first, second = np.random.default_rng(0).permutation(every)[: len(pairs)].T
-        wins = essays["rubric"].to_numpy()[first] > essays["rubric"].to_numpy()[second]
-        return essays, np.where(wins, first, second), np.where(wins, second, first)
+        drawn = np.random.default_rng(0).permutation(every)[: len(pairs)]
+        by_mark = essays["rubric"].to_numpy()[drawn].argsort(axis=1)
+        losers, winners = np.take_along_axis(drawn, by_mark, axis=1).T
+        return essays, winners, losers
     position = pd.Index(compared["id"]).get_indexer
     worse = pairs["first"].mask(pairs["first"] == pairs["better"], pairs["second"])
     return compared, position(pd.Index(pairs["better"])), position(pd.Index(worse))

@@ -14,7 +14,8 @@ from fsaes.teaching.companions import companion, topic
 
 def options(question: dict[str, Any]) -> list[tuple[str, str, bool]]:
     """Return each option, its explanation and whether it is right, in a fixed, shuffled order."""
-    every = [(*question["right"], True), *((*each, False) for each in question["wrong"])]
+    given = [question["right"], *question["wrong"]]
+    every = [(option, why, at == 0) for at, (option, why) in enumerate(given)]
     return Random(question["question"]).sample(every, len(every))
 
 

@@ -98,6 +98,10 @@ def words_of(response: requests.Response) -> str:
     return "".join(filter(str.isprintable, " ".join(said.split())))[:300]
 
 
+class Refusal(Exception):
+    """It holds a server's status and its words."""
+
+
 class Server:
     def __init__(self, address: str, model: str, api_key: str | None, timeout: float) -> None:
         self.address, self.model, self.timeout = address, model, timeout
@@ -131,8 +135,8 @@ class Server:
             return reply
         except requests.ReadTimeout:
             problem = f"no reply came within {self.timeout:g} seconds."
-        except requests.HTTPError as error:
-            status, words = error.response.status_code, words_of(error.response)
+        except Refusal as refusal:
+            status, words = refusal.args
             problem = f"the server said {status}: {words}"
             if status == 400 and ABOUT_THE_ANSWER.search(words):
                 return Reply(problem=problem)
@@ -154,7 +158,7 @@ class Server:
                 break
             settings = fewer
         if response.status_code != 200:
-            raise requests.HTTPError(response=response)
+            raise Refusal(response.status_code, words_of(response))
         if settings != first:
             self.settings = settings
         return response
