@@ -105,6 +105,9 @@ function render({ model, el }) {
     send({ ...control.dataset });
   });
 
+  // Leaving a comment's box draws the offers again, which would swallow a click on one.
+  root.addEventListener("mousedown", (event) => event.target.closest(".offer") && event.preventDefault());
+
   root.addEventListener("submit", (event) => {
     event.preventDefault();
     const form = event.target;
