@@ -94,8 +94,8 @@ def test_answers_that_are_no_attempt_are_flagged_in_the_review(fsaes, essays, an
 
 
 def test_an_essay_beyond_the_marks_is_flagged_until_the_scale_is_given(fsaes, essays):
-    middling = essays["score"].between(2, 3)
-    table = essays.assign(score=essays["score"].where(middling))
+    weaker = essays["score"] <= 3
+    table = essays.assign(score=essays["score"].where(weaker))
     fsaes("score class.csv --out out.csv", table)
     flagged = output()["fsaes_review"].str.contains("may be better")
     assert flagged.any() and essays["score"][flagged].min() >= 4
