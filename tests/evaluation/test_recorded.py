@@ -1,6 +1,7 @@
 """Cheap recorded cells must repeat exactly. If a method changes, record them with --again."""
 
 import pytest
+from scipy.stats import ttest_1samp
 
 from fsaes import ChanceScorer, FewShotScorer, LengthScorer, NgramScorer, pick
 from fsaes.evaluation.recorded import PROTOCOLS, against_recorded
@@ -37,6 +38,7 @@ def test_the_summary_pairs_your_draws_with_each_recorded_scorers(real):
     kappas = draws.pivot(index="draw", columns="scorer", values="qwk")
     gains = kappas["yours"] - kappas["BERT"]
     expected = [kappas["BERT"].mean(), kappas["BERT"].std(), gains.mean(), gains.sem()]
+    expected += list(ttest_1samp(gains, 0).confidence_interval())
     assert summary.loc["BERT"].tolist() == pytest.approx(expected)
     assert answers.groupby("draw").size().tolist() == [154 - 20] * 5
 
