@@ -40,13 +40,14 @@ def test_no_corpus_text_is_committed(tracked, real):
 
 
 def test_links_lead_somewhere(tracked):
+    link = r'(?<!")\]\(([\w./-]+)(?:#[\w-]+)?\)'  # and not code, such as parts["out"](x)
     links = [
         path.parent / target
         for path in tracked
         if path.suffix in {".md", ".ipynb"}
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", path.read_text(encoding="utf-8"))
+        for target in re.findall(link, path.read_text(encoding="utf-8"))
     ]
-    assert links and [link for link in links if not link.exists()] == []
+    assert links and [each for each in links if not each.exists()] == []
 
 
 def test_the_results_page_shows_the_recorded_runs():
