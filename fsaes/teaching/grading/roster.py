@@ -37,9 +37,13 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def ids(cells: list[str]) -> set[str]:
-    """Return the cells as ids: without Brightspace's #, Moodle's word, or an e-mail's host."""
+    """Return the cells as ids: without Brightspace's #, Moodle's word, an e-mail's host, or a .0.
+
+    >>> "11" in ids(["11.0"])
+    True
+    """
     whole = {cell.strip().casefold() for cell in cells}
-    return (whole | {re.sub(r"^#|^\D+ (?=\d+$)|@.*", "", cell) for cell in whole}) - {""}
+    return (whole | {re.sub(r"^#|^\D+ (?=\d+$)|@.*|\.0$", "", cell) for cell in whole}) - {""}
 
 
 def names(cells: list[str]) -> set[str]:
