@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from nbformat import NotebookNode
-from sphinx.cmd.build import build_main
 
 from fsaes.teaching import reader
 from fsaes.teaching.catalogue import REFERENCE_PAGES, find_notebooks
 from fsaes.teaching.companions import companion
+from fsaes.teaching.documents import run_sphinx
 from fsaes.teaching.launch import for_colab, github_name, launch_links
 
 LINK = re.compile(r"(?<!!)\[([^][]+)\]\(([\w./-]+)(#[\w-]+)?\)")  # to a file of the repository
@@ -137,10 +137,7 @@ def build_site(root: Path, out: Path, address: str | None = None) -> str:
     with TemporaryDirectory() as scratch:
         source, built = Path(scratch, "source"), Path(scratch, "site")
         stage(root, source, built / "figures", repository)
-        options = ["--quiet", "--fail-on-warning", "--conf-dir", root / "docs" / "site"]
-        options += ["--doctree-dir", Path(scratch, "doctrees"), source, built]
-        if build_main(list(map(str, options))):
-            raise ValueError("The site was not built. Mend what Sphinx reports above.")
+        run_sphinx(source, built, root / "docs" / "site", "html")
         if repository:
             write_colab_copies(root, built / "colab", repository)
         shutil.rmtree(out, ignore_errors=True)

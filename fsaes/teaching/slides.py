@@ -10,10 +10,10 @@ from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
-from sphinx.cmd.build import build_main
 
 from fsaes.teaching.catalogue import find_lessons
 from fsaes.teaching.companions import PNG, companion, figures, paragraphs, topic
+from fsaes.teaching.documents import run_sphinx
 
 
 def place_of(opening: str, prose: list[str]) -> int:
@@ -59,15 +59,7 @@ def build_slides(root: Path, out: Path) -> str:
             page.write_text(f"---\norphan: true\n---\n{text}", encoding="utf-8")
             links.append(f"- [{topic(notebook)}]({page.name})\n")
         (source / "index.md").write_text(f"# fsaes\n\n{''.join(links)}", encoding="utf-8")
-        options = ["--builder", "revealjs", "--quiet", "--fail-on-warning"]
-        options += [
-            "--conf-dir",
-            str(root / "docs" / "slides"),
-            "--doctree-dir",
-            f"{scratch}/trees",
-        ]
-        if build_main([*options, str(source), str(built)]):
-            raise ValueError("The slides were not built. Mend what Sphinx reports above.")
+        run_sphinx(source, built, root / "docs" / "slides", "revealjs")
         shutil.rmtree(out, ignore_errors=True)
         shutil.copytree(built, out)
     return f"Open {out / 'index.html'}"

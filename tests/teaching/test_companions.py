@@ -59,7 +59,6 @@ def test_a_quizs_text_stays_text():
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore::sphinx.deprecation.RemovedInSphinx11Warning")
 def test_every_slide_fits_and_draws_its_formulas_without_a_network(tmp_path):
     build_slides(ROOT, out := tmp_path.resolve() / "slides")
     too_tall = """() => Reveal.getSlides().flatMap((slide, at) => {

@@ -87,7 +87,6 @@ def assert_a_lesson_is_whole_and_unsolved(site, notebook):
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore::sphinx.deprecation.RemovedInSphinx11Warning")
 def test_the_site_is_whole_and_works_on_a_laptop_and_a_phone(tmp_path):
     site = tmp_path.resolve() / "site"
     build_site(ROOT, site, ADDRESS)
