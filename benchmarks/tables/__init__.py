@@ -9,6 +9,10 @@ def spread(values: pd.Series, digits: int = 3) -> str:
     return f"{mean} ± {values.std():.{digits}f}" if values.count() > 1 else mean
 
 
+def with_error(gains: pd.Series) -> str:
+    return f"{gains.mean():+.3f} ± {gains.sem():.3f}"
+
+
 def two_digits(values: pd.Series) -> str:
     return spread(values, digits=2)
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from recording import read
 
-from tables import spread, two_digits
+from tables import spread, two_digits, with_error
 
 NAMES = {"both": "FewShotScorer, with it as judge"}
 
@@ -40,7 +40,7 @@ def comparing_ideas() -> pd.DataFrame:
         runs.query("idea == 'as it is'").set_index("draw")["qwk"]
     )
     groups = runs.groupby("idea", sort=False)
-    gain = groups["gain"].agg(lambda g: f"{g.mean():+.3f} ± {g.sem():.3f}" * bool(g.any()))
+    gain = groups["gain"].agg(lambda g: with_error(g) * bool(g.any()))
     return pd.DataFrame({"draws": groups.size(), "QWK": groups["qwk"].agg(spread), "gain": gain})
 
 

@@ -10,7 +10,7 @@ from recording import read
 from references import THEIRS
 
 from fsaes.evaluation.metrics import fisher_mean
-from tables import spread
+from tables import spread, with_error
 
 
 def by_parity(runs: pd.DataFrame, over_prompts: Callable | str) -> pd.DataFrame:
@@ -98,7 +98,7 @@ def spoiled() -> pd.DataFrame:
     by_draw = runs.groupby(["corpus", "n_marks", "draw"]).mean()
     table = by_draw.groupby(["corpus", "n_marks"]).agg(spread)
     gains = (by_draw["with the direction"] - by_draw["without"]).groupby(["corpus", "n_marks"])
-    table["gain"] = gains.agg(lambda gain: f"{gain.mean():+.3f} ± {gain.sem():.3f}")
+    table["gain"] = gains.agg(with_error)
     return table.rename_axis(["corpus", "marks"])
 
 

@@ -4,11 +4,7 @@ import numpy as np
 import pandas as pd
 from recording import read
 
-from tables import spread
-
-
-def with_error(gains: pd.Series) -> str:
-    return f"{gains.mean():+.3f} ± {gains.sem():.3f}"
+from tables import spread, with_error
 
 
 def by_class() -> pd.DataFrame:
