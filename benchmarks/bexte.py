@@ -1,7 +1,7 @@
 """Tables 1 and 2 of Bexte et al., on their own splits of ASAP-SAS.
 
 python benchmarks/bexte.py ASAP_FOLDER --only setting=limited
-python benchmarks/bexte.py ASAP_FOLDER --only setting=full epochs=0,3     Table 2 comes with these
+python benchmarks/bexte.py ASAP_FOLDER --only setting=full epochs=0,3     what a CPU can do
 python benchmarks/bexte.py ASAP_FOLDER                                    everything: use a GPU
 """
 
@@ -24,8 +24,8 @@ RUNS = [
     ("limited", "S-BERT", 15, 3),
     ("limited", "BERT", 6, 3),
     ("full", "S-BERT", 3, 1),
-    ("full", "BERT", 6, 1),
-    ("full", "S-BERT", 30, 1),
+    ("full", "BERT", 6, 3),
+    ("full", "S-BERT", 30, 3),
 ]
 
 
