@@ -1,5 +1,6 @@
 """Load pretrained models, going to the network only for what is not on this computer."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -75,6 +76,8 @@ def revision_of(name: str) -> str | None:
 
 def pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Return load(name, **options), for a model's name on huggingface.co or its folder."""
+    # On a GPU, transformers would fetch code for its layers, and fail without a network.
+    os.environ.setdefault("USE_HUB_KERNELS", "NO")
     pinned = REVISIONS.get(name := full_name(name))
     for revision in dict.fromkeys([pinned, None]):  # another on this computer saves a download
         try:

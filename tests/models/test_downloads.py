@@ -89,6 +89,11 @@ def test_a_truncated_onnx_file(tmp_path):
     assert f"Delete {tmp_path / 'hub' / name}" in said
 
 
+def test_a_model_fetches_no_code_for_its_layers(monkeypatch):
+    monkeypatch.delenv("USE_HUB_KERNELS", raising=False)
+    assert not pretrained(AutoModel.from_pretrained, MINILM).train().use_kernels
+
+
 def test_truncated_pytorch_weights(tmp_path):
     pretrained(AutoModel.from_pretrained, MINILM).save_pretrained(tmp_path)
     os.truncate(tmp_path / "model.safetensors", 5000)
