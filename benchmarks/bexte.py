@@ -25,7 +25,7 @@ RUNS = [
     ("limited", "BERT", 6, 3),
     ("full", "S-BERT", 3, 1),
     ("full", "BERT", 6, 3),
-    ("full", "S-BERT", 30, 3),
+    ("full", "S-BERT", 30, 2),
 ]
 
 

@@ -92,6 +92,15 @@ def record(name: str, to_do: list[Row], measure: Measure, bfloat16: bool) -> Non
         print(f"{name}: {done} of {len(to_do)} cells", flush=True)
 
 
+def put_in_order(name: str, cells: list[Row]) -> None:
+    """Cells finish in any order, and tables and figures follow that of the rows."""
+
+    def place(row: Row) -> int:
+        return next((at for at, cell in enumerate(cells) if belongs(row, cell)), len(cells))
+
+    write(name, pd.DataFrame(sorted(rows_of(name), key=place)))
+
+
 def record_timing(name: str, measure: Callable[[], list[Row]]) -> None:
     """Replace a whole file, for times that can be compared only within one run."""
     commit, os.environ["FSAES_CACHE_MB"] = committed_code(), "0"
@@ -161,3 +170,5 @@ def run(name: str, cells: list[Row], measure: Measure, options: argparse.Namespa
     else:
         with parallel_config(n_jobs=options.jobs):
             record(*work)
+    if to_do:
+        put_in_order(file_of(name, options), cells)

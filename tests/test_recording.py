@@ -46,6 +46,14 @@ def test_a_stopped_run_loses_nothing_and_repeats_nothing():
     assert len(run(measure, epochs=4)) == 16
 
 
+def test_rows_end_in_the_order_of_the_cells():
+    def measure(**_):
+        yield {}
+
+    run(measure, "--only", "draw=1")
+    assert run(measure)["draw"].tolist() == [0, 1, 0, 1]
+
+
 def test_only_chooses_cells():
     table = run(lambda **_: [{}], "--only", "prompt=1.10,7", "draw=1")
     assert table.pop("device").isin(["cpu", "cuda"]).all()

@@ -41,7 +41,7 @@ def bexte_limited() -> pd.DataFrame:
 
 
 def bexte_full() -> pd.DataFrame:
-    return bexte_table("full", epochs=3)
+    return bexte_table("full", epochs=30)
 
 
 def bexte_references() -> pd.DataFrame:
@@ -52,7 +52,7 @@ def bexte_references() -> pd.DataFrame:
 
 def bexte_topics() -> pd.DataFrame:
     runs = bexte_runs()
-    moved = runs.query("epochs == 3 and prompt != tested_on")
+    moved = runs.query("epochs == 30 and prompt != tested_on")
     moved = moved.groupby("draw").filter(lambda draw: draw["prompt"].nunique() == len(TOPIC_OF))
     untuned = runs.query("scorer == 'untuned' and setting == 'limited'")
     runs = pd.concat(

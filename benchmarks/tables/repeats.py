@@ -9,7 +9,6 @@ REPEATED = {
     "kadaba": (["table", "classes", "scorer", "variant", "augment", "shots"], "accuracy"),
     "siamese": (["classes", "scorer", "variant", "augment", "shots"], "accuracy"),
     "imbalance": (["step"], "qwk"),
-    "bexte": (["setting", "scorer", "prompt", "tested_on", "references", "strategy"], "qwk"),
     "curve": (["corpus", "scorer", "n_marks"], "qwk"),
     "full": (["scorer", "prompt"], "qwk"),
     "comparing_ideas": (["idea"], "qwk"),
@@ -29,9 +28,6 @@ def beside_recorded(name: str) -> pd.DataFrame:
 def repeats() -> pd.DataFrame:
     rows = {}
     for name, (_, figure) in REPEATED.items():
-        if not (recording.RESULTS / "repeats" / f"{name}.csv").exists():
-            rows[name] = {"figure": figure}
-            continue
         both = beside_recorded(name)
         gaps, spread = both["gap"], both["spread"].pow(2).mean() ** 0.5
         rows[name] = {
@@ -41,17 +37,18 @@ def repeats() -> pd.DataFrame:
             "mean gap": f"{gaps.mean():+.3f}",
             "typical gap": f"{gaps.pow(2).mean() ** 0.5:.3f}",
             "largest gap": f"{gaps.abs().max():.3f}",
-            "spread of draws": "one seed" if pd.isna(spread) else f"{spread:.3f}",
+            "spread of draws": f"{spread:.3f}",
         }
     return pd.DataFrame.from_dict(rows, "index").rename_axis("table")
 
 
 def provenance() -> pd.DataFrame:
-    kinds, rows = ["with a commit", "unknown", "uncommitted"], {}
+    rows = {}
     for file in sorted(recording.RESULTS.glob("*.csv")):
-        if "commit" in (runs := read(file.stem)):
-            kind = runs["commit"].where(runs["commit"].isin(kinds), kinds[0])
-            rows[file.stem] = kind.value_counts().reindex(kinds, fill_value=0)
+        if "commit" in (runs := read(file.stem)) and (
+            unknown := runs["commit"].eq("unknown").sum()
+        ):
+            rows[file.stem] = {"rows": len(runs), "with no commit": unknown}
     return pd.DataFrame(rows).T.rename_axis("table")
 
 
