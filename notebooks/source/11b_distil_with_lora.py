@@ -255,9 +255,9 @@ encoder.eval().requires_grad_(False)  # dropout stays off throughout
 MyLoRA, my_adapters = yours(LoRA), yours(add_adapters)
 
 
-def adapted():
-    torch.manual_seed(0)
-    return my_adapters(deepcopy(encoder), NAMES, lambda layer: MyLoRA(layer, RANK, ALPHA))
+def adapted(rank=RANK, alpha=ALPHA, seed=0):
+    torch.manual_seed(seed)
+    return my_adapters(deepcopy(encoder), NAMES, lambda layer: MyLoRA(layer, rank, alpha))
 
 
 ours = adapted()
@@ -407,12 +407,12 @@ LORA, FULL, FROZEN = f"{whose(MyLoRA)} LoRA", "full fine-tuning", "frozen encode
 inputs, targets = train_ids.flatten(0, 1), labels.repeat_interleave(WINDOWS)
 
 
-def distil(network, rate):
+def distil(network, rate, targets=targets, seed=0):
     student, started = Student(network), perf_counter()
     free = [weight for weight in network.parameters() if weight.requires_grad]
     groups = [{"params": free}, {"params": student.head.parameters(), "lr": 1e-3}]
     optimizer = torch.optim.AdamW(groups, lr=rate, fused=True)
-    shuffle = torch.Generator().manual_seed(0)
+    shuffle = torch.Generator().manual_seed(seed)
     orders = [torch.randperm(len(inputs), generator=shuffle).split(16) for _ in range(EPOCHS)]
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, sum(map(len, orders)))
     optimizer.register_step_post_hook(lambda *_: schedule.step())  # after each of your updates
@@ -485,6 +485,9 @@ axes[1].set_title("Three ways to train the student model")
 plt.show()
 ceiling = metrics.correlation(train["score"], train["rubric"])
 print(f"The teacher model itself has r = {ceiling:.2f} with people, on its own prompt.")
+over_probe = draws[[LORA, FULL]].sub(draws[FROZEN], axis=0).quantile([0.025, 0.975])
+for name, (low, high) in over_probe.items():
+    print(f"The lead of {name} over the probe, on the same resamples: {low:+.2f} to {high:+.2f}.")
 table.fillna(0).round(2).astype({"weights trained": int, "seconds": int})
 
 # %% [markdown]
@@ -496,9 +499,10 @@ table.fillna(0).round(2).astype({"weights trained": int, "seconds": int})
 # time, since the gradient must still pass back through every layer. What it saves is memory and
 # disk, which is what stops you when a network has billions of weights.
 #
-# Both are a little ahead of the linear probe, but **the gap could be chance**. With only 150
-# labels, tuning adds little. It may pay with more, and a teacher model can make as many as you can
-# afford. Try the probe first.
+# Both are a little ahead of the linear probe, but **the gap could be chance**: each lead's
+# interval, which is paired by resample, starts at about 0. With only 150 labels, tuning adds
+# little. It may pay with more, and a teacher model can make as many as you can afford. Try the
+# probe first.
 #
 # ## 5. Merge, and take it home
 #
@@ -610,9 +614,10 @@ plt.show()
 #
 # ## Challenge
 #
-# Try the ranks 1 and 32, with `ALPHA` at twice `RANK`, and three seeds in both `adapted` and
-# `distil`. Is the gap between ranks larger than that between seeds? Then train on the human marks
-# of the same essays, in place of the teacher model's. How much were the people's hours worth?
+# Try the ranks 1 and 32, with `alpha` at twice the rank, and three seeds in both `adapted` and
+# `distil`. Is the gap between ranks larger than that between seeds? Then train rank 1 on the
+# standardised human marks of the same essays, in place of the teacher model's. How much were the
+# people's hours worth? Allow five to ten minutes for the nine runs.
 #
 # ## Further reading
 #
@@ -643,6 +648,6 @@ claims = {
     "LoRA keeps up": r[LORA] > r[FULL] - 0.05,
     "1 weight in 300": 250 < trained[FULL] / trained[LORA] < 350,
     "both are ahead of the probe": r[FROZEN] < r[[LORA, FULL]].min(),
-    "but within its interval": r.max() < table["high"][FROZEN],
+    "by leads whose intervals start at about 0": over_probe.iloc[0].abs().max() < 0.02,
     "the scores crowd": scores[LORA].std() < 0.8 * human.std(),
 }

@@ -1,11 +1,7 @@
 # %% [markdown]
 # ## A worked answer
 #
-# The challenge takes nine runs of training. To keep them to a few minutes, each has **one epoch**,
-# where the lab had two. So compare them with each other, and not with the lab's figures.
-#
-# `adapted` and `distil` fix their seeds, so we write them again as one function. The seed sets both
-# $A$ and the order of the batches. Alpha is twice the rank, and the learning rates are the lab's.
+# The seed sets both $A$ and the order of the batches. The learning rates are the lab's.
 
 
 # %%
@@ -15,17 +11,8 @@ def standardised(marks):
 
 def train_and_score(rank, seed, marks):
     """Train a new student model on these marks, and return its outputs for the test essays."""
-    torch.manual_seed(seed)
-    network = my_adapters(deepcopy(encoder), NAMES, lambda layer: MyLoRA(layer, rank, 2 * rank))
-    student, wanted = Student(network), standardised(marks).repeat_interleave(WINDOWS)
-    free = [weight for weight in network.parameters() if weight.requires_grad]
-    groups = [{"params": free}, {"params": student.head.parameters(), "lr": 1e-3}]
-    optimizer = torch.optim.AdamW(groups, lr=3e-3, fused=True)
-    order = torch.randperm(len(inputs), generator=torch.Generator().manual_seed(seed)).split(16)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, len(order))
-    for batch in order:
-        my_epoch(student, optimizer, [(inputs[batch], wanted[batch])])
-        schedule.step()
+    wanted = standardised(marks).repeat_interleave(WINDOWS)
+    student, _, _ = distil(adapted(rank, 2 * rank, seed), 3e-3, wanted, seed)
     with torch.no_grad():
         return [student(ids).mean().item() for ids in test_ids]
 
@@ -70,7 +57,7 @@ train_means, test_means = (((each - centre) / width).mean(dim=1) for each in [st
 human_probe = RidgeCV(np.logspace(0, 4, 9)).fit(train_means, standardised(train["score"]))
 probe_gain = metrics.correlation(human, human_probe.predict(test_means)) - table["r"][FROZEN]
 findings = {
-    "r with people at rank 1, after one epoch on the teacher model's marks": r[LOW],
+    "r with people at rank 1, from the teacher model's marks": r[LOW],
     "gain in r of rank 32 over rank 1": r[HIGH] - r[LOW],
     "standard error of rank 32's gain in r, over test essays": gain_error[HIGH],
     "standard deviation of r between seeds, pooled over both ranks": (
