@@ -22,7 +22,8 @@ def use_style() -> None:
         "figure.constrained_layout.use": True,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "legend.frameon": False,
+        "legend.edgecolor": "none",
+        "legend.framealpha": 0.9,  # it hides a line that would run through its words
     }
     sns.set_theme(style="ticks", palette="colorblind", font_scale=0.9, rc=look)
 
@@ -59,7 +60,8 @@ def draws(
     for row, (_, values) in enumerate(groups):
         ax.scatter(values, row + np.linspace(-0.16, 0.16, len(values)), alpha=0.7, linewidths=0)
         ax.vlines(values.mean(), row - 0.26, row + 0.26, color="black")
-        ax.text(values.mean(), row - 0.3, f"mean {values.mean():.2f}", ha="center")
+        backing = {"color": "white", "pad": 0}
+        ax.text(values.mean(), row - 0.32, f"mean {values.mean():z.2f}", ha="center", bbox=backing)
     ax.set_yticks(range(groups.ngroups), list(results[by].unique()))
     ax.set(title=title, xlabel=METRIC_NAMES.get(metric, metric), ylabel=by)
     ax.set_ylim(groups.ngroups - 0.5, -0.7)

@@ -71,7 +71,7 @@ def test_again_replaces_the_rows_of_other_code_and_resumes(monkeypatch, capsys):
     assert "4 cells are from other code" in capsys.readouterr().out
     run(lambda **_: [{"qwk": 0.3}], "--again", "--only", "draw=0")
     table = run(lambda **_: [{"qwk": 0.4}], "--again")
-    assert table["qwk"].tolist() == [0.3, 0.3, 0.4, 0.4] and set(table["commit"]) == {"abcdef0"}
+    assert table["qwk"].tolist() == [0.3, 0.4, 0.3, 0.4] and set(table["commit"]) == {"abcdef0"}
 
 
 def test_a_tenth_is_seeded_and_leaves_the_table_alone():

@@ -46,8 +46,12 @@ def figure_html(figure: Figure) -> str:
     png = BytesIO()
     figure.savefig(png, format="png")
     plt.close(figure)
-    source = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
-    return f'<img style="max-width: 100%" alt="Figure for the chosen settings" src="{source}">'
+    titles = [figure.get_suptitle(), *(ax.get_title() for ax in figure.axes)]
+    return image_html(b64encode(png.getvalue()).decode(), "; ".join(filter(None, titles)))
+
+
+def image_html(png: str, alt: str) -> str:
+    return f'<img style="max-width: 100%" alt="{escape(alt)}" src="data:image/png;base64,{png}">'
 
 
 def answer_card(heading: str, text: str) -> str:

@@ -15,8 +15,9 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 
 from fsaes import data
 from fsaes.teaching.catalogue import find_notebooks, number_of
-from fsaes.teaching.companions import companion, describe_figures
-from fsaes.teaching.execute import execute, tidy
+from fsaes.teaching.companions import companion, describe_figures, still_plans
+from fsaes.teaching.execute import tidy
+from fsaes.teaching.stills import execute_with_stills
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 
@@ -70,7 +71,8 @@ def build(root: Path, numbers: list[str]) -> None:
     for corpus in ["ellipse", "saf"]:
         data.load(corpus)  # the committed outputs are of real writing, so stop if there is none
     for source in sources:
-        notebook = tidy(execute(student_notebook(solved_notebook(source))))
+        notebook = student_notebook(solved_notebook(source))
+        notebook = tidy(execute_with_stills(notebook, still_plans(root, source)))
         describe_figures(notebook, companion(root, source)["figures"])
         target = root / "notebooks" / f"{source.stem}.ipynb"
         target.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")

@@ -1,21 +1,31 @@
-"""What goes with a lesson, in notebooks/source/companions: alt texts, slides and a quiz."""
+"""What goes with a lesson, in notebooks/source/companions: alt texts, slides and more."""
 
 import re
 import tomllib
+from html import escape
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from fsaes.teaching.catalogue import number_of
 
 PNG = "image/png"
+DESCRIPTION = "description"  # the tag of a cell that the build adds
+
+
+def read(root: Path, name: str) -> dict[str, Any]:
+    file = root / "notebooks" / "source" / "companions" / f"{name}.toml"
+    return tomllib.loads(file.read_text(encoding="utf-8"))
 
 
 def companion(root: Path, lesson: Path) -> dict[str, Any]:
-    name = number_of(Path(lesson.stem))
-    file = root / "notebooks" / "source" / "companions" / f"{name}.toml"
-    return tomllib.loads(file.read_text(encoding="utf-8"))
+    return read(root, number_of(Path(lesson.stem)))
+
+
+def still_plans(root: Path, lesson: Path) -> list[dict[str, Any]]:
+    return read(root, "stills")[number_of(Path(lesson.stem))]
 
 
 def figures(notebook: NotebookNode) -> list[NotebookNode]:
@@ -25,11 +35,27 @@ def figures(notebook: NotebookNode) -> list[NotebookNode]:
 
 
 def describe_figures(notebook: NotebookNode, texts: list[str]) -> None:
-    """Give each figure its alt text, where nbconvert looks for it, and as its plain text."""
+    """Give each figure its alt text, where nbconvert looks for it, and as its plain text.
+
+    JupyterLab reads neither, and a rerun would drop them. So a folded cell repeats the text.
+    """
     if len(found := figures(notebook)) != len(texts):
         raise ValueError(f"The lesson has {len(found)} figures, and {len(texts)} alt texts.")
     for output, text in zip(found, texts, strict=True):
         output.metadata.setdefault(PNG, {})["alt"] = output.data["text/plain"] = text
+    cells = []
+    for cell in without_descriptions(notebook):
+        cells.append(cell)
+        if own := [output.data["text/plain"] for output in figures(NotebookNode(cells=[cell]))]:
+            summary = "<summary><small>The default run's figure, in words</small></summary>"
+            words = f"<details>{summary}\n\n{escape(' '.join(own), quote=False)}\n</details>"
+            tags = {"tags": [DESCRIPTION]}
+            cells.append(new_markdown_cell(words, id=f"{cell.id}-words", metadata=tags))
+    notebook.cells = cells
+
+
+def without_descriptions(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if DESCRIPTION not in cell.metadata.get("tags", [])]
 
 
 def paragraphs(notebook: NotebookNode) -> list[str]:

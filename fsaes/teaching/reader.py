@@ -2,17 +2,18 @@
 
 import re
 from base64 import b64decode
-from html import escape
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from fsaes.course.widgets import RERUN
-from fsaes.teaching.companions import PNG, figures, topic
+from fsaes.course.widgets import RERUN, image_html
+from fsaes.teaching.companions import PNG, figures, topic, without_descriptions
 from fsaes.teaching.launch import ON_BINDER
 from fsaes.teaching.quiz import as_html
+from fsaes.teaching.stills import IMAGE
 
 WHOSE_CODE = re.compile(r"(?m)^▷ Running the course's .*\n")
 ANSWER_BELOW = re.compile(r"Double-click the next cell[^.]*\.")
@@ -20,7 +21,8 @@ ANSWER_BELOW = re.compile(r"Double-click the next cell[^.]*\.")
 
 def without_scaffolding(notebook: NotebookNode) -> None:
     """Drop the checks and the room for answers, and fold the stubs and the set-up."""
-    notebook.cells = [c for c in notebook.cells if not c.metadata.get("nbgrader", {}).get("grade")]
+    cells = without_descriptions(notebook)  # a page's figures have alt text
+    notebook.cells = [cell for cell in cells if not cell.metadata.get("nbgrader", {}).get("grade")]
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = ON_BINDER.sub("", ANSWER_BELOW.sub("", cell.source))
@@ -44,10 +46,20 @@ def without_scaffolding(notebook: NotebookNode) -> None:
 
 def link_figures(notebook: NotebookNode, folder: Path, name: str) -> None:
     """Write each figure into the site's folder of figures, and show it as a link to its file."""
-    for number, output in enumerate(figures(notebook), start=1):
-        (file := folder / f"{name}_{number}.png").write_bytes(b64decode(output.data[PNG]))
-        source, alt = f"../{folder.name}/{file.name}", escape(output.metadata[PNG]["alt"])
-        output.data = {"text/html": f'<a href="{source}"><img src="{source}" alt="{alt}"></a>'}
+    numbers = count(1)
+
+    def linked(image: re.Match) -> str:
+        file = folder / f"{name}_{next(numbers)}.png"
+        file.write_bytes(b64decode(image["png"]))
+        source = f"../{folder.name}/{file.name}"
+        return f'<a href="{source}"><img src="{source}" alt="{image["alt"]}"></a>'
+
+    for output in figures(notebook):
+        output.data = {"text/html": image_html(output.data[PNG], output.metadata[PNG]["alt"])}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if "text/html" in output.get("data", {}):
+                output.data["text/html"] = IMAGE.sub(linked, output.data["text/html"])
 
 
 def add_search_names(notebook: NotebookNode) -> None:

@@ -414,7 +414,8 @@ plt.show()
 # better or worse depending on the draw. That is why this course always reports several draws beside
 # baselines. Note also what this does *not* show. The draws overlap and share one **prompt**, the
 # question that the pupils answered, so another class may go differently. On some sets of essays,
-# length alone is hard to beat.
+# length alone is hard to beat. Nor have we shown that picking beats marking at random: the
+# challenge tests that.
 #
 # To do the same with a class of your own, save it as a CSV file with a column named `text`:
 #
@@ -428,25 +429,27 @@ plt.show()
 # ## The map of the course
 #
 # The course follows two papers. Kadaba and John train a network to compare essays; Bexte, Horbach
-# and Zesch score short answers by their nearest marked neighbours.
+# and Zesch score short answers by their nearest marked neighbours. A number with a b is a lab.
 #
 # | part | lesson | its question |
 # |---|---|---|
 # | Measuring | [01 Data and balancing](01_data_and_balancing.ipynb) | What makes a test fair? |
 # | | [02 Agreement and baselines](02_agreement_and_baselines.ipynb) | How good is good? |
-# | | [02b Inside the encoder](02b_inside_the_encoder.ipynb) (lab) | How does text become numbers? |
+# | | [02b Inside the encoder](02b_inside_the_encoder.ipynb) | How does text become numbers? |
 # | Kadaba and John | [03 Siamese losses](03_siamese_losses.ipynb) | What do pairs teach? |
-# | | [03b Your own network](03b_train_a_siamese_network.ipynb) (lab) | Can you train one? |
+# | | [03b Train your own Siamese network](03b_train_a_siamese_network.ipynb) | Does it learn? |
 # | | [04 Saliency augmentation](04_saliency_augmentation.ipynb) | Can we make more essays? |
 # | | [05 BiLSTM and transfer](05_bilstm_and_transfer.ipynb) | What do other prompts teach? |
-# | Bexte et al. | [06 S-BERT](06_sbert_nearest_references.ipynb) | Can we score by looking up? |
-# | Beyond them | [07 Beyond neighbours](07_beyond_neighbours.ipynb) | Why does this scorer work? |
+# | Bexte et al. | [06 S-BERT and nearest references](06_sbert_nearest_references.ipynb) | Can we score by looking up? |
+# | Beyond them | [07 Beyond nearest neighbours](07_beyond_neighbours.ipynb) | Why does this scorer work? |
 # | | [08 Can you trust it?](08_can_you_trust_it.ipynb) | How, and whom, does it fail? |
 # | | [09 Score your own class](09_score_your_own_class.ipynb) | What does it take in practice? |
-# | | [10 A network that wins](10_a_siamese_network_that_wins.ipynb) | What if it compares? |
-# | | [11 Judges](11_model_answers_and_judges.ipynb) | Can it read what an answer says? |
-# | The whole | [12 Validity](12_raters_traits_and_validity.ipynb) | What does agreement prove? |
-# | | [The final project](project.ipynb) | Can you build a scorer, and defend it? |
+# | | [10 A Siamese network that wins](10_a_siamese_network_that_wins.ipynb) | What if it compares? |
+# | Language models | [11 Model answers and judges](11_model_answers_and_judges.ipynb) | Can it read what an answer says? |
+# | | [11b Distil a grader with LoRA](11b_distil_with_lora.ipynb) | Can a small model copy a large one? |
+# | Measurement | [12 Raters, traits and validity](12_raters_traits_and_validity.ipynb) | What does agreement prove? |
+# | | [13 Comparing, severity and guarantees](13_comparing_severity_and_guarantees.ipynb) | What can we promise? |
+# | The whole | [The final project](project.ipynb) | Can you build a scorer, and defend it? |
 #
 # ### Written question (5 minutes)
 #
@@ -492,9 +495,9 @@ plt.show()
 #
 # ## Challenge
 #
-# Is the fortieth mark worth as much as the tenth? Call `compare` with 10, 20 and 40 marks, with
-# and without `choose=fsaes.pick`, and plot the means with their spread. What would you advise a
-# teacher who needs five minutes to mark an essay?
+# Do marks 21 to 40 buy as much, each, as marks 11 to 20? Call `compare` with 10, 20 and 40 marks,
+# with and without `choose=fsaes.pick`, over twenty draws. Plot the means with their spread. What
+# would you advise a teacher who needs five minutes to mark an essay?
 #
 # ## Further reading
 #

@@ -537,10 +537,11 @@ for name, test in {"near twins": twins, "new essays": unseen}.items():
 #
 # ## Challenge
 #
-# Measure the leak of choosing on the test set. In each draw, fit `NgramScorer` on ten different
-# one-shot training sets, and keep the one with the best *validation* accuracy. Compare that
-# accuracy with its accuracy on the test set. How much would you have overstated it, and does the
-# gap shrink as the validation set grows?
+# Measure the leak of reporting a result on the essays that chose it. In each draw, fit
+# `NgramScorer` on ten different one-shot training sets, and keep the one with the best *validation*
+# accuracy. Compare that accuracy with its accuracy on the test set. How much would you have
+# overstated it, and does the gap shrink as the validation set grows? `balanced_split(essays, 10,
+# by="label")` gives enough for the ten sets.
 #
 # ## Further reading
 #

@@ -361,8 +361,9 @@ plots.draws(draws, f"{n_draws} draws of ten marks from the same class", ax=ax)
 kappas[list(scorers)].agg(["mean", "std", "min", "max"]).T.round(2)
 
 # %% [markdown]
-# Each dot could have been somebody's only experiment. Even chance strays from 0, and some clouds
-# overlap, so a single draw can put the scorers in the wrong order.
+# Each dot could have been somebody's only experiment. Length alone comes nowhere near
+# `FewShotScorer` here. But even chance strays from 0, and the baselines' clouds overlap, so a
+# single draw can put those in the wrong order.
 #
 # The cure has two parts. Compare scorers *on the same draw*, so that a hard draw is hard for both.
 # Then average the $D$ differences $d$, and give the **standard error** of that mean:
@@ -499,8 +500,8 @@ for n in [20, len(table)]:
 # ## Challenge
 #
 # Repeat part 4 on `lesson_data(CORPUS, short_answers=True)`. Does the order of the scorers change?
-# Then work out how many draws you would need before the interval around a lead of 0.02 left out
-# zero.
+# Then choose two scorers. From the spread of their differences, work out how many draws you would
+# need before the interval around a measured lead of 0.02 left out zero.
 #
 # ## Further reading
 #

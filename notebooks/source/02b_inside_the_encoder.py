@@ -672,7 +672,7 @@ plt.show()
 # %% [markdown]
 # On average, the probe beats both baselines. But sixty marks buy far less here than lesson 00's
 # twenty did. This encoder's last layer was trained to stand for meaning, and never to tell good
-# writing from bad. The next lessons find quality in its middle layers, and train an encoder itself.
+# writing from bad. The next lessons look for quality elsewhere in an encoder, and train one.
 #
 # ### Written question (5 minutes)
 #
@@ -817,8 +817,9 @@ gain.round(3).to_frame("whole essay against its opening, in QWK").T
 # ## Challenge
 #
 # The last layer stands for meaning. Do earlier ones know more about how well an essay
-# is written? Pool each of `hidden_states` in turn, choose a layer on the validation essays, and
-# test that one over twenty draws, before lesson 03 gives the answer away.
+# is written? Pool each of the seven `hidden_states`. In each of twenty draws, choose one on that
+# draw's validation essays, and compare it with the last layer on the test essays. Try it before
+# lesson 03 gives the answer away.
 #
 # ## Further reading
 #

@@ -606,10 +606,10 @@ learnt = pd.DataFrame({n: gain_interval(of[n], of["no training"], "accuracy") fo
 learnt.rename_axis("against no training, with its 95% interval").round(3)
 
 # %% [markdown]
-# **Both of your losses work**: from the same three marks, far more essays get the right class. With
-# shuffled marks there is no gain, so it is the source's marks that teach. But plain cross-entropy
-# does at least as well. The gain comes from learning the space elsewhere, and pairs are one way to
-# do that. They matter most where, as with faces, the new classes were never seen in training.
+# **Both of your losses work**: from the same three marks, far more essays get the right class.
+# Shuffled marks only do harm, so it is the source's marks that teach. But plain cross-entropy does
+# at least as well. The gain comes from learning the space elsewhere, and pairs are one way to do
+# that. They matter most where, as with faces, the new classes were never seen in training.
 #
 # ## 5. Close to the paper's setting: six essays, and no source
 #
@@ -865,10 +865,11 @@ pd.DataFrame({"one-shot accuracy": by_mining, "mean distance between essays": si
 #
 # ## Challenge
 #
-# Measure the typical distance between two essays' embeddings, and compare it with the margin of 1
-# in `whole_loss`. Choose a better margin on the validation essays. Then try the pair loss alone,
-# with `SiameseScorer("triplet", cross_entropy_weight=0, entropy_weight=0)`. Does your gain survive
-# five new draws?
+# Measure the typical squared distance between two essays' embeddings, and compare it with the
+# triplet margin of 1. Try three wider margins, and choose by validation accuracy. Then try the pair
+# loss alone, with `SiameseScorer("triplet", margin=chosen, cross_entropy_weight=0,
+# entropy_weight=0, **SMALL)`. Does either beat a margin of 1, on five new draws that leave out the
+# validation essays? Allow five minutes to run.
 #
 # ## Further reading
 #
@@ -929,7 +930,7 @@ claims = {
         0 < np.log(3) - last[n].loc["validation", "cross_entropy"] < 0.3 for n in NAMES
     ),
     "both losses gain 0.07": learnt["gain"][:2].min() > 0.07 and learnt["low"][:2].min() > 0,
-    "shuffled marks do not": learnt["low"]["control: shuffled marks"] < 0,
+    "shuffled marks do harm": learnt["high"]["control: shuffled marks"] < 0,
     "cross-entropy does as well": learnt["gain"].iloc[-1] > learnt["gain"][:2].max() - 0.03,
     "the classes line up": abs(
         np.corrcoef(PCA(1).fit_transform(spaces["contrastive"])[:, 0], essays["label"])[0, 1]

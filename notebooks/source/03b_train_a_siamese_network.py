@@ -794,9 +794,10 @@ live(
 #
 # ## Challenge
 #
-# Were the nine validation marks well spent? Train on all fifteen essays instead, and keep the last
-# epoch. Then try a mean over the tokens in place of the first token, or `freeze(encoder, 1)`.
-# Compare each on the same five draws, with lesson 02's confidence interval.
+# Were the nine validation marks well spent? Train on all fifteen essays instead, in a loop that
+# keeps the last epoch. Then train only one layer: run `frozen, trained = freeze(encoder, 1)`, and
+# then `read.cache_clear()`. Compare each on the same five draws, with lesson 02's confidence
+# interval. Can five draws settle it? Allow five minutes or more to run.
 #
 # ## Further reading
 #

@@ -827,9 +827,9 @@ print(my_swap_words(text, every_swap))
 #
 # ## Challenge
 #
-# We read only each essay's opening, so the rest is real writing going to waste. Make "copies" from
-# later stretches of the training essays, and pass them to `fit` with the same marks. Over five
-# draws, do they help more than synonyms?
+# We read only each essay's opening, so the rest is real writing going to waste. Make one "copy"
+# from a later stretch of each training essay, and pass it to `fit` with the same mark. Over five
+# draws, does it help more than a synonym copy, or than an exact repeat? Allow five minutes to run.
 #
 # ## Further reading
 #

@@ -763,8 +763,9 @@ errors.map("{:.1e}".format).to_frame("relative error in the embedding")
 #
 # ## Challenge
 #
-# How large must a source be? Train on 30, 100 and 300 essays and plot the gain over five draws. As
-# a control, shuffle the source's marks: does merely *reading* learners' essays help?
+# How large must a source be? Train on 30, 99 and 300 essays, and plot the gain of part 4's nearest
+# prototype over its sixty draws. As a control, shuffle the source's marks: does the gain need the
+# true ones?
 #
 # ## Further reading
 #

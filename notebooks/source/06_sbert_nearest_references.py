@@ -613,23 +613,18 @@ plt.show()
 
 # %%
 full = recorded("bexte").query("setting == 'full' and references == 'all' and scorer != 'untuned'")
-full = full[full["prompt"] == full["tested_on"]]
+full = full.query("prompt == tested_on and epochs != 3")  # a shorter tuning, which part 4 uses
 full["method"] = full["strategy"].str.upper().fillna(full["scorer"])
 paper = recorded("bexte_paper").query("setting == 'full'")
-runs_of = {
-    "the paper": paper.rename(columns={"paper": "qwk"}),
-    "ours": full.query("method != 'BERT'"),
-    "ours, on questions 5 and 6": full.query("prompt in ['5', '6']"),
-}
-means = {
-    name: own.groupby("method")["qwk"].agg(metrics.fisher_mean) for name, own in runs_of.items()
-}
-table_1 = pd.DataFrame(means).loc[["LR", "BERT", "MAX", "AVG"]]
-table_1.map("{:.2f}".format).replace("nan", "not run").rename_axis("QWK, full data")
+table_1 = pd.DataFrame({
+    "the paper": paper.groupby("method")["paper"].agg(metrics.fisher_mean),
+    "ours": full.groupby("method")["qwk"].agg(metrics.fisher_mean),
+}).loc[["LR", "BERT", "MAX", "AVG"]]  # fmt: skip
+table_1.round(2).rename_axis("QWK, full data")
 
 # %% [markdown]
-# **S-BERT with AVG keeps up with BERT**, and both are ahead of logistic regression (LR). Our runs
-# bear that out as far as they go: they have one seed, and BERT on only two of the questions.
+# **S-BERT with AVG keeps up with BERT**, and both are ahead of logistic regression (LR). Our runs,
+# made on a GPU with the paper's numbers of epochs, repeat that closely.
 #
 # ## 4. How many references, and whose?
 #
@@ -697,28 +692,31 @@ plt.show()
 TOPICS = {"Science": "1 2 10", "Biology": "5 6", "ELA": "3 4 7 8 9"}
 topic_of = {prompt: topic for topic, prompts in TOPICS.items() for prompt in prompts.split()}
 with_avg = recorded("bexte").query("strategy == 'avg'")
-crossed = with_avg.query("epochs == 3 and prompt != tested_on")
 untuned = with_avg.query("scorer == 'untuned' and setting == 'limited'").assign(trained="untuned")
-far = pd.concat([crossed.assign(trained=crossed["prompt"].map(topic_of)), untuned])
-far["tested"] = far["tested_on"].map(topic_of)
 published = recorded("bexte_paper_topics").query("strategy == 'avg'")
-table_2 = {
-    "The paper": published.pivot_table("paper", "trained", "tested"),
-    "Ours": far.pivot_table("qwk", "trained", "tested", metrics.fisher_mean),
-}
-_, axes = plt.subplots(1, 2, figsize=(9, 3.2), sharey=True)
+table_2 = {"The paper, 30 epochs": published.pivot_table("paper", "trained", "tested")}
+for epochs in [30, 3]:
+    crossed = with_avg.query("epochs == @epochs and prompt != tested_on")
+    far = pd.concat([crossed.assign(trained=crossed["prompt"].map(topic_of)), untuned])
+    far["tested"] = far["tested_on"].map(topic_of)
+    name = f"Ours, {epochs} epochs"
+    table_2[name] = far.pivot_table("qwk", "trained", "tested", metrics.fisher_mean)
+
+_, axes = plt.subplots(1, 3, figsize=(10, 3.2), sharey=True)
+plt.suptitle("QWK with AVG")
 for ax, (name, table) in zip(axes, table_2.items(), strict=True):
     sns.heatmap(table, annot=True, fmt=".2f", cmap="Blues", vmin=0, vmax=1, cbar=False, ax=ax)
-    ax.set(title=f"{name}: QWK with AVG", xlabel="tested on", ylabel="")
+    ax.set(title=name, xlabel="tested on", ylabel="")
 axes[0].set_ylabel("tuned on another question of")
 axes[0].tick_params("y", rotation=0)
 plt.show()
 
 # %% [markdown]
 # In the paper, tuning on another question is mostly no better than not tuning at all. The exception
-# is Biology, whose two questions are alike. In our runs, which tune for three epochs, **much more
-# carries over**. In both, the result stays far below what a question's
-# own marks gave above.
+# is Biology, whose two questions are alike. Our runs carry over somewhat more. And **the shorter
+# the tuning, the more carries over**: an encoder that is fitted for long to one question loses what
+# served the others, which is called **catastrophic forgetting**. In all three, the result stays far
+# below what a question's own marks gave above.
 #
 # ### Written question (5 minutes)
 #
@@ -763,8 +761,10 @@ plt.show()
 #
 # ## Challenge
 #
-# Label each pair with 1 minus its gap in marks, divided by the scale's range. Tune on those
-# labels, and compare with the paper's labels over five draws.
+# Give each pair the label 1 - gap / 2, where the gap is between its two classes. Keep those labels
+# as floats, apart from the positions. Compare with the paper's labels over five draws, by QWK and
+# by the errors of two classes. Six references a class and ten epochs, without early stopping, take
+# five to ten minutes.
 #
 # ## Further reading
 #
@@ -819,13 +819,13 @@ results = {
     "logistic regression": one_draw["logistic regression"],
     "second question, untuned": second_mean["untuned, AVG"],
 }
-over_untuned = {name: own.drop("untuned") - own.loc["untuned"] for name, own in table_2.items()}
+in_the_paper, long, short = (own.drop("untuned") - own.loc["untuned"] for own in table_2.values())
 gain = {s: recorded_mean[f"tuned, {s}"] - recorded_mean[f"untuned, {s}"] for s in STRATEGIES}
 claims = {
     "untuned heaps overlap": 0 < lead(before) < 0.5 * before["cosine"].std(),
     "bananas are near nothing": abs(bananas).max() < 0.15 < 0.5 < np.median(usual.max(axis=1)),
     "early stopping acts": history["average_precision"].idxmax() < len(history),
-    "AVG keeps up with BERT": ((table_1.loc["AVG"] - table_1.loc["BERT"]).dropna() > -0.02).all(),
+    "AVG keeps up with BERT": (table_1.loc["AVG"] - table_1.loc["BERT"] > -0.02).all(),
     "both are ahead of LR": (table_1.loc[["AVG", "BERT"]].min() > table_1.loc["LR"]).all(),
     "the loss falls": history["loss"].iloc[-1] < history["loss"].iloc[0] / 2,
     "test answers follow in part": lead(before)
@@ -840,8 +840,10 @@ claims = {
         second_mean[f"tuned on the first, {s}"] < second_mean[f"untuned, {s}"] + 0.05
         for s in STRATEGIES
     ),
-    "only Biology carries in the paper": (over_untuned["The paper"] > 0.1).sum(axis=None) == 1
-    and over_untuned["The paper"].loc["Biology", "Biology"] > 0.2,
-    "ours helps AVG everywhere": (over_untuned["Ours"] > 0).all(axis=None),
-    "far below full data": table_2["Ours"].max(axis=None) < table_1.loc["AVG"].min() - 0.1,
+    "only Biology carries in the paper": (in_the_paper > 0.1).sum(axis=None) == 1
+    and in_the_paper.loc["Biology", "Biology"] > 0.2,
+    "ours carries over somewhat more": 0.02 < (long - in_the_paper).mean(axis=None) < 0.1,
+    "a shorter tuning carries over more": (short > long).all(axis=None),
+    "the full data repeat": np.ptp(table_1.to_numpy(), axis=1).max() < 0.02,
+    "far below full data": np.max(list(table_2.values())) < table_1.loc["AVG"].min() - 0.1,
 }

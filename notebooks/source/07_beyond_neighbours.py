@@ -661,9 +661,8 @@ behind.round(3).to_frame("FewShotScorer against score_class, in QWK").T
 # ## 5. A learning curve
 #
 # These recorded runs give each scorer the same random marks, on the essays of lesson 00 and on
-# today's short answers. Only "picked" chooses its own, with `fsaes.pick`. On essays, BERT
-# was run only up to forty marks. `ComparingScorer` has a head start, which lesson 10 explains: it
-# has also learnt from marked essays on other prompts.
+# today's short answers. Only "picked" chooses its own, with `fsaes.pick`. `ComparingScorer` has a
+# head start, which lesson 10 explains: it has also learnt from marked essays on other prompts.
 #
 # **Predict before you run:** where will more marks help more, on essays or on short answers?
 
@@ -691,9 +690,9 @@ plt.show()
 # eighty marks. On essays it is far behind, because it must learn from them what good writing is.
 #
 # **Each paper's method suits its own kind of writing.** The Siamese network is far ahead of the
-# tuned S-BERT on essays, though it reads only 128 tokens. On short answers it is behind, and needs
-# eighty marks to come close. Neither reaches `FewShotScorer`. BERT, trained as a plain classifier,
-# is **little better than length alone, or worse**.
+# tuned S-BERT on essays, though it reads only 128 tokens. On short answers it is behind, and
+# closest at eighty marks. Neither reaches `FewShotScorer`. BERT, trained as a plain classifier,
+# **learns little, even from eighty marks**.
 #
 # Random marks are imbalanced, so here the Siamese network has **class weights**, which make each
 # mark count equally in its loss. Without them it gives everybody the commonest mark.
@@ -742,10 +741,11 @@ plt.show()
 #
 # ## Challenge
 #
-# Pick in two rounds. Herd ten answers, fit, and then take the ten whose estimates lie closest to a
-# cut between two scores. Does that beat twenty herded picks over many draws? Then hide each mark in
-# turn, and score it from the others. Is that **leave-one-out cross-validation** still honest?
-# Last, run parts 1 and 4 on essays, by setting `short_answers=False`.
+# Pick in two rounds. Herd ten answers, fit, and then take the ten whose stretched estimates lie
+# closest to a threshold between two scores. Does that beat twenty herded picks over many draws?
+# Then hide each mark in turn, and score it from the others. Does that **leave-one-out
+# cross-validation** match the QWK on the unmarked answers? Last, run parts 1 and 4 on essays, by
+# setting `short_answers=False`.
 #
 # ## Further reading
 #
@@ -787,13 +787,13 @@ results = {
 }
 means = curve.pivot_table("qwk", "n_marks", ["scorer", "corpus"])
 learnt, tuned = means["FewShotScorer"], means["S-BERT, tuned"]
-siamese_lead, bert_lead = means["Siamese"] - tuned, means["BERT"] - means["length alone"]
+siamese_lead = means["Siamese"] - tuned
 claims = {
     "Siamese is far ahead on essays": siamese_lead["ellipse"].min() > 0.2,
-    "and behind on short answers until eighty": siamese_lead["saf"].iloc[:3].max() < -0.1
-    and abs(siamese_lead["saf"][80]) < 0.05,
+    "and behind on short answers": siamese_lead["saf"].max() < 0,
+    "but closest at eighty": siamese_lead["saf"].idxmax() == 80,
     "it does not reach FewShotScorer": (means["Siamese"] < learnt).all(axis=None),
-    "BERT is little better than length": bert_lead.max(axis=None) < 0.1,
+    "BERT learns little": means["BERT"].max(axis=None) < 0.3,
     "S-BERT climbs, and stays behind": (tuned.diff().min() > 0).all()
     and (tuned < learnt).all(axis=None),
     "essays flatten, short answers climb": (learnt.loc[80] - learnt.loc[20])["ellipse"] < 0.04

@@ -226,7 +226,7 @@ plt.show()
 #
 # ### Exercise 2: a repetition check (medium, 10 minutes)
 #
-# A text of fewer than `n` words has no run, so its share is 0.
+# A text has at least one word. With fewer than `n` it has no run, so its share is 0.
 #
 # <details><summary>Hint</summary>
 #
@@ -564,7 +564,8 @@ plt.show()
 #
 # Leave `classmates` out of `stress_test`, so that the patchwork borrows from essays that the screen
 # has never seen. Can you still catch it? Do neighbouring sentences of a real essay share more words
-# than its distant ones do? Report your false alarms with your catches.
+# than its distant ones do? Is that enough to tell one essay from a patchwork? Try the overlap among
+# all its sentences too. Report your false alarms with your catches.
 #
 # ## Further reading
 #

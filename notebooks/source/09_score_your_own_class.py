@@ -235,13 +235,13 @@ ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 plt.show()
 
 # %% [markdown]
-# Hiding marks flatters the scorer in every corpus, and the blend takes that away, and is often a
-# little too cautious. The true agreement is under the usual bar of 0.70, so **in a class of 30,
-# check every score**. In a class of 300 you cannot, and must decide when to stop marking. A teacher
-# who stops the moment that the figure touches the bar will tend to stop on a lucky jump. A steadier
-# rule waits until it has *stayed* there for several readings in a row, each of which statisticians
-# call a *look*. Stopping at the first good one is **optional stopping**, and it biases the result
-# upward.
+# With so few picked marks, hiding them flatters the scorer in every corpus, and the blend takes
+# that away, and is often a little too cautious. The true agreement is under the usual bar of 0.70,
+# so **in a class of 30, check every score**. In a class of 300 you cannot, and must decide when to
+# stop marking. A teacher who stops the moment that the figure touches the bar will tend to stop on
+# a lucky jump. A steadier rule waits until it has *stayed* there for several readings in a row,
+# each of which statisticians call a *look*. Stopping at the first good one is **optional
+# stopping**, and it biases the result upward.
 #
 # With a bar of 0.7, and looks of 0.5, 0.7, 0.6, 0.7 and 0.8, a rule of two in a row stops at the
 # fifth look, which has the position 4.
@@ -498,9 +498,10 @@ MarkingApp()
 #
 # ## Challenge
 #
-# Does checking beat marking from nothing? In the practice quiz, time yourself on the ten picks of
-# each question, and on checking the other twenty. Then mark those twenty again tomorrow, without
-# the scores. How often did a suggested score sway you?
+# Does checking beat marking from nothing? In the practice quiz, time yourself on the first
+# question's ten picks, and on checking the other twenty. Then mark all thirty again tomorrow,
+# without the scores. Do your marks change more often on the twenty that you checked than on the ten
+# picks?
 #
 # ## Further reading
 #

@@ -473,11 +473,12 @@ gains.rename_axis("the network against").round(3)
 
 # %% [markdown]
 # **The network wins.** The inputs are those of part 1, so the gain over "trained on the six" is
-# mostly in what was learnt from the source. **Ridge regression gets most of the way**, and in [the
-# recorded runs](../docs/results/comparing.md), with a larger source, it does as well. So the credit
-# goes to the source, and not to the Siamese shape. Nor is it a fair fight: unlike `FewShotScorer`,
-# these two have seen hundreds of marks. But they were other people's, given once, and they cost
-# this teacher nothing.
+# mostly in what was learnt from the source. **Ridge regression gets most of the way**. Its loss is
+# in effect the same, and the two differ in how they are regularised. In [the recorded
+# runs](../docs/results/comparing.md), with a larger source, it does as well. So the credit goes to
+# the source, and not to the Siamese shape. Nor is it a fair fight: unlike `FewShotScorer`, these
+# two have seen hundreds of marks. But they were other people's, given once, and they cost this
+# teacher nothing.
 #
 # ## 4. How large a source, and how far does it carry?
 #
@@ -567,8 +568,10 @@ carried.rename_axis(columns="QWK on ASAP from 20 marks, by source").round(2)
 #
 # ## Challenge
 #
-# Let the marks speak: fit the stretch to them by least squares, in place of 1.3. From how many
-# marks on does that help? Then give the network only the last layer's numbers, or only the counts.
+# Let the marks speak: fit the stretch to them by least squares, in place of 1.3. Does that help
+# with 6, 20 or 50 marks? Compare the fitted stretch with 1.3, and explain. Then train again on only
+# the last layer (the columns `2304:3072`), or only the counts (`3072:`, where each is repeated so
+# that it is not drowned out).
 #
 # ## Further reading
 #

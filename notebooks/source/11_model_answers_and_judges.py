@@ -834,10 +834,11 @@ print(f"Ten marks put the threshold at {threshold:.2f}.")
 #
 # ## Challenge
 #
-# In `prompt_for`, replace `[]` by two answers to the same question: a right one marked 3, and a
+# In `prompt_for`, replace `[]` by two of each question's own answers: a right one marked 3, and a
 # wrong one marked 1. Leave both out of the test. Does the small model learn from them, as the large
-# one did? Then swap their order, and reword the rubric. How far do its marks move? That is *prompt
-# sensitivity*. If you keep the best wording by its result here, you have tuned on your test data.
+# one did? Compare its correlation and its leniency with zero-shot, question by question. Then swap
+# their order, and reword the rubric. How far do its marks move? That is *prompt sensitivity*. If
+# you keep the best wording by its result here, you have tuned on your test data.
 #
 # ## Further reading
 #

@@ -609,7 +609,8 @@ plt.show()
 #
 # Write a measure that does notice shuffling, such as the mean cosine of neighbouring sentences,
 # less that of any two. Does it correlate with cohesion's lead? Give it to `FewShotScorer` as a
-# `judge`. Do the marks let it count?
+# `judge`: any function from texts to numbers, which the scorer trusts as far as it fits the marks.
+# Read `judge_trust_`, compare QWK, and repeat the shuffling test.
 #
 # ## Further reading
 #

@@ -556,9 +556,10 @@ live(
 #
 # ## Challenge
 #
-# Choose the pairs as you go: after each round, fit the model, and take from the recorded verdicts
-# those between essays of nearly equal quality. Does that *adaptive* comparative judgement need
-# fewer comparisons than random pairs? Judge it by the human marks, and not by its own fit.
+# Choose the pairs as you go, starting from 60 random ones. In each round, fit the model, and take
+# from the recorded verdicts 30 more, between essays of nearly equal quality. Does that *adaptive*
+# comparative judgement need fewer comparisons than random pairs? Judge it by the human marks, and
+# not by its own fit.
 #
 # ## Further reading
 #

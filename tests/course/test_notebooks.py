@@ -9,7 +9,8 @@ from nbgrader.nbgraderformat import MetadataValidator
 
 from fsaes.teaching.build import solved_notebook, student_notebook
 from fsaes.teaching.catalogue import find_lessons
-from fsaes.teaching.execute import WIDGET_NOTE
+from fsaes.teaching.companions import topic, without_descriptions
+from fsaes.teaching.stills import CAPTION
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 SOURCES = find_lessons(NOTEBOOKS / "source", ".py")
@@ -29,9 +30,16 @@ def test_every_notebook_has_a_source():
     assert [p.stem for p in find_lessons(NOTEBOOKS, ".ipynb")] == [p.stem for p in SOURCES] != []
 
 
+def test_the_map_has_every_later_lesson_under_its_own_name():
+    first, *later = (solved_notebook(path) for path in SOURCES)
+    (chart,) = (cell.source for cell in first.cells if "## The map" in cell.source)
+    for path, lesson in zip(SOURCES[1:], later, strict=True):
+        assert f"[{topic(lesson).replace(' · ', ' ')}]({path.stem}.ipynb)" in chart
+
+
 def test_has_not_drifted_from_its_source(source, notebook):
     def written(book):
-        return [(c.id, c.source, c.metadata.get("nbgrader")) for c in book.cells]
+        return [(c.id, c.source, c.metadata.get("nbgrader")) for c in without_descriptions(book)]
 
     generated = student_notebook(solved_notebook(source))
     assert written(notebook) == written(generated), "run: python run.py build"
@@ -70,7 +78,7 @@ def test_has_the_clean_outputs_of_an_unsolved_run_on_real_writing(notebook):
     shown = [output.get("data", {}) for output in outputs]
     texts = [data.get("text/plain", "") for data in shown]
     assert sum("image/png" in data for data in shown) >= 3
-    assert WIDGET_NOTE in texts and "widgets" not in notebook.metadata
+    assert any(text.startswith(CAPTION) for text in texts) and "widgets" not in notebook.metadata
     assert any(text.startswith("Real student writing") for text in texts)
     values = [o.data["text/plain"] for o in outputs if o.output_type == "execute_result"]
     assert not any(re.match(r"<|\[?Text\(", value) for value in values), "end with plt.show()"

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from fsaes.teaching.build import solved_notebook
 from fsaes.teaching.catalogue import find_notebooks
-from fsaes.teaching.companions import companion
+from fsaes.teaching.companions import companion, still_plans
 from fsaes.teaching.launch import github_name, install_cell
 from fsaes.teaching.site import build_site, relinked, sections
 
@@ -68,7 +68,12 @@ def assert_a_lesson_is_whole_and_unsolved(site, notebook):
     links, text = " ".join(article.xpath(".//a/@href")), " ".join(article.text_content().split())
     assert f"mybinder.org/v2/gh/OWNER/NAME/HEAD?labpath=notebooks/{notebook.name}" in links
     assert f"colab.research.google.com/github/OWNER/NAME/blob/colab/{notebook.name}" in links
-    assert article.xpath(".//a/img/@alt") == companion(ROOT, notebook)["figures"]
+    plans = still_plans(ROOT, notebook)
+    of_stills = [view["alt"] for plan in plans for view in plan.get("views", []) if "alt" in view]
+    assert sorted(article.xpath(".//a/img/@alt")) == sorted(
+        companion(ROOT, notebook)["figures"] + of_stills
+    )
+    assert len(article.xpath(".//div[@class='still']")) == len(plans)
     assert not re.search("Not tried yet|YOUR ANSWER HERE|Running the course's|On Binder,", text)
     assert len(article.xpath(".//ol[@class='quiz']/li")) == 5 * (notebook.stem != "project")
     assert not [words for words in article.xpath(".//p/text()") if "$" in words or "**" in words]
@@ -105,6 +110,9 @@ def test_the_site_is_whole_and_works_on_a_laptop_and_a_phone(tmp_path):
         for query, title in {"04": "04 ·", "lesson 10": "10 ·", "S-BERT": "06 ·"}.items():
             page.goto(f"{(site / 'search.html').as_uri()}?q={query}")
             expect(page.locator("#search-results li a").first).to_contain_text(title)
+        page.goto((site / "notebooks" / "09_score_your_own_class.html").as_uri())
+        app = page.get_by_title("The marking app").first.content_frame
+        expect(app.locator(".paper")).to_contain_text("Pupil")
         page.set_viewport_size({"width": 390, "height": 800})
         for path in [site / "index.html", *site.glob("[dn]*/**/*.html")]:
             page.goto(path.as_uri())
