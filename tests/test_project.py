@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import challenges
 import curve
 import pandas as pd
 import pytest
@@ -56,6 +57,13 @@ def test_the_results_page_shows_the_recorded_runs():
     assert report.filled(page) == page, "run: python benchmarks/report.py"
     headlines = re.findall(r"0\.\d+ ± 0\.\d+|0\.\d{3}", (ROOT / "README.md").read_text("utf-8"))
     assert headlines and [figure for figure in headlines if figure not in page] == []
+
+
+def test_every_challenge_that_a_program_can_do_has_a_recorded_answer():
+    lessons = {path.stem for path in ROOT.glob("notebooks/[0-9]*.ipynb")}
+    answered = {cell["lesson"] for cell in challenges.CELLS}
+    assert lessons - answered == {"09_score_your_own_class"}
+    assert set(recording.read("challenges")["lesson"]) == answered
 
 
 def test_every_point_on_the_curve_has_all_its_draws():
