@@ -21,7 +21,9 @@ from fsaes.teaching.execute import WIDGET, execute
 Plan = dict[str, Any]
 IMAGE = re.compile(r'<img [^>]* alt="(?P<alt>[^"]*)" src="data:image/png;base64,(?P<png>[^"]+)">')
 CAPTION = "A still of the widget. Run the notebook to use it."
-OF_PRACTICE = "It shows the practice set, which is model-written and model-labelled."
+OF_PRACTICE = (
+    "It shows the practice set: here every answer is model-written, and every mark model-labelled."
+)
 APP_PAGE = """<!doctype html><style>{style}</style><body class="fsaes-page" inert>
 <script type="module">{script}
 render({{ el: document.body, model: {{ get: () => ({parts}), on() {{}} }} }});</script>"""

@@ -549,10 +549,12 @@ live(show_references, strategy=strategy, student=student, answer=box)
 
 # %% [markdown]
 # A text that is unlike all the training data is **out of distribution**. Bananas get a class like
-# any other answer, and nothing stops that being the top one. Look at their cosines: all are near 0,
-# where a real answer's nearest is far higher. But **MAX and AVG only ask which class is nearest,
-# never whether any is near**, so a difference of a few hundredths decides. Tuning cannot mend that,
-# since it saw only honest answers. Lesson 08 adds a separate check for such texts.
+# any other answer, and nothing stops that being the top one. Look at their cosines: on the real
+# question all are near 0, where a pupil's nearest is far higher. (In the practice set, whose
+# weakest answers wander off the topic, bananas land among those.) But **MAX and AVG only ask which
+# class is nearest, never whether any is near**, so a difference of a few hundredths decides. Tuning
+# cannot mend that, since it saw only honest answers. Lesson 08 adds a separate check for such
+# texts.
 #
 # Beside this method stands the paper's plainest baseline: logistic regression on counts of words,
 # word pairs and word triples. It learns a weight for each from the same references.

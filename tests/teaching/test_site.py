@@ -112,7 +112,7 @@ def test_the_site_is_whole_and_works_on_a_laptop_and_a_phone(tmp_path):
             expect(page.locator("#search-results li a").first).to_contain_text(title)
         page.goto((site / "notebooks" / "09_score_your_own_class.html").as_uri())
         app = page.get_by_title("The marking app").first.content_frame
-        expect(app.locator(".paper")).to_contain_text("Pupil")
+        expect(app.locator(".paper")).to_contain_text("Pick 1 of 10")
         page.set_viewport_size({"width": 390, "height": 800})
         for path in [site / "index.html", *site.glob("[dn]*/**/*.html")]:
             page.goto(path.as_uri())
