@@ -9,7 +9,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from fsaes.course.widgets import RERUN, image_html
+from fsaes.course.widgets import image_html
 from fsaes.teaching.companions import PNG, figures, topic, without_descriptions
 from fsaes.teaching.launch import ON_BINDER
 from fsaes.teaching.quiz import as_html
@@ -30,11 +30,7 @@ def without_scaffolding(notebook: NotebookNode) -> None:
         for output in cell.outputs:
             if output.output_type == "stream":
                 output.text = WHOSE_CODE.sub("", output.text)
-        cell.outputs = [
-            output
-            for output in cell.outputs
-            if output.get("text", output.get("data", {}).get("text/plain")) not in ["", RERUN]
-        ]
+        cell.outputs = [output for output in cell.outputs if output.get("text") != ""]
         folded = {
             "Show the settings": "parameters" in cell.metadata.get("tags", []),
             "Show the imports": "use_style()" in cell.source,

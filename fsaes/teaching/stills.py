@@ -15,7 +15,7 @@ from nbformat.v4 import new_code_cell
 
 from fsaes.classroom import MarkingApp
 from fsaes.classroom.views.window import SCRIPT, STYLE
-from fsaes.course.widgets import image_html
+from fsaes.course.widgets import RERUN, image_html
 from fsaes.teaching.execute import WIDGET, execute
 
 Plan = dict[str, Any]
@@ -111,6 +111,7 @@ def execute_with_stills(notebook: NotebookNode, plans: list[Plan]) -> NotebookNo
             stills[at] = safe[at]
     for cell, plan, html in zip(cells, plans, stills, strict=True):
         caption = f"{CAPTION} {OF_PRACTICE}" if plan["writing"] else CAPTION
+        cell.outputs = [o for o in cell.outputs if o.get("data", {}).get("text/plain") != RERUN]
         cell.outputs[-1].data = {
             "text/plain": caption,
             "text/html": f'<div class="still"><p><em>{caption}</em></p>{html}</div>',

@@ -730,7 +730,7 @@ plt.show()
 # <details><summary>2. Can stretching put two pupils in a better order?</summary>
 #
 # No. It keeps every estimate's rank, and the correlation too. It changes only how far apart the
-# scores lie, and so where the cuts between grades fall.
+# scores lie, and so where the thresholds between grades fall.
 # </details>
 #
 # <details><summary>3. Herding never looks at a mark. What does that allow?</summary>
