@@ -32,6 +32,8 @@ def execute(notebook: NotebookNode, **parameters: Any) -> NotebookNode:
             progress_bar=False,
             execution_timeout=CELL_SECONDS,
             config=CONFIG,
+            # Jupyter interrupts a kernel to stop it, which the kernel would report as an error.
+            extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
         )
 
 

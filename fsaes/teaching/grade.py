@@ -10,6 +10,7 @@ from tqdm.auto import tqdm
 
 from fsaes.classroom.files import write_sheet
 from fsaes.classroom.files.sheet import Sheet
+from fsaes.classroom.reading.quiz import counted
 from fsaes.teaching.grading import confinement, gradebook, limits, written
 from fsaes.teaching.grading.assignment import Assignment
 from fsaes.teaching.grading.copying import copying_notes
@@ -78,7 +79,8 @@ def grade(
 
     lines += [
         *remarks,
-        f"Graded {len(rows)} students. Wrote {table}, and a page each in {out / 'feedback'}.",
+        f"Graded {counted(len(rows), 'student')}. Wrote {table}, and a page each in "
+        f"{out / 'feedback'}.",
     ]
     if waiting := sum(outcome.points is None for outcome in questions.values()):
         lines.append(
