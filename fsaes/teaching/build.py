@@ -5,7 +5,6 @@ import sys
 from base64 import b64decode
 from collections import Counter
 from copy import deepcopy
-from hashlib import sha256
 from pathlib import Path
 
 import jupytext
@@ -14,16 +13,12 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 
 from fsaes import data
-from fsaes.teaching.catalogue import find_notebooks, number_of
+from fsaes.teaching.catalogue import cell_id, find_notebooks, number_of
 from fsaes.teaching.companions import companion, describe_figures, still_plans
 from fsaes.teaching.execute import tidy
 from fsaes.teaching.stills import execute_with_stills
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
-
-
-def cell_id(source: str, copy: int = 1) -> str:
-    return sha256(f"{copy}{source}".encode()).hexdigest()[:12]
 
 
 def solved_notebook(source: Path) -> NotebookNode:

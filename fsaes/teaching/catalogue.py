@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 
 REFERENCE_PAGES = ["glossary.md", "formulas.md", "readings.md"]
@@ -11,6 +12,11 @@ NUMBER = re.compile(r"\d+b?")
 
 def number_of(lesson: Path) -> str:
     return lesson.name.partition("_")[0]
+
+
+def cell_id(source: str, copy: int = 1) -> str:
+    """By this id, grading tells a lesson's own cells from those that a student has added."""
+    return sha256(f"{copy}{source}".encode()).hexdigest()[:12]
 
 
 def find_lessons(folder: Path, suffix: str, numbers: Sequence[str] = ()) -> list[Path]:

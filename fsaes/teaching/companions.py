@@ -9,7 +9,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from fsaes.teaching.catalogue import number_of
+from fsaes.teaching.catalogue import cell_id, number_of
 
 PNG = "image/png"
 DESCRIPTION = "description"  # the tag of a cell that the build adds
@@ -50,7 +50,7 @@ def describe_figures(notebook: NotebookNode, texts: list[str]) -> None:
             summary = "<summary><small>The default run's figure, in words</small></summary>"
             words = f"<details>{summary}\n\n{escape(' '.join(own), quote=False)}\n</details>"
             tags = {"tags": [DESCRIPTION]}
-            cells.append(new_markdown_cell(words, id=f"{cell.id}-words", metadata=tags))
+            cells.append(new_markdown_cell(words, id=cell_id(words), metadata=tags))
     notebook.cells = cells
 
 

@@ -9,6 +9,7 @@ from nbformat.v4 import new_code_cell
 
 from fsaes.cli import main
 from fsaes.teaching.build import solved_notebook, student_notebook
+from fsaes.teaching.companions import without_descriptions
 from fsaes.teaching.execute import execute
 from fsaes.teaching.worksheet import role
 
@@ -19,7 +20,7 @@ PARTS = [f"project_{part}" for part in ["idea", "development", "test", "trust", 
 def test_the_starter_has_not_drifted_and_holds_no_marking_notes():
     built = nbformat.read(NOTEBOOKS / "project.ipynb", 4)
     generated = student_notebook(solved_notebook(NOTEBOOKS / "source" / "project.py"))
-    assert [c.source for c in built.cells] == [c.source for c in generated.cells]
+    assert [c.source for c in without_descriptions(built)] == [c.source for c in generated.cells]
     written = {cell.id: cell.source for cell in built.cells if role(cell) == "written"}
     assert written == dict.fromkeys(PARTS, "YOUR ANSWER HERE")
 

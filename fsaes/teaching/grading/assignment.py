@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from fsaes.teaching.build import cell_id
+from fsaes.teaching.catalogue import cell_id
 from fsaes.teaching.grading.cells import Cell, defined, is_prose, statements, used
 from fsaes.teaching.worksheet import functions, grade_id, role
 
