@@ -1,8 +1,10 @@
 """What a notebook earns. Each is really run, but not through the gradebook, which is slower."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
-from nbformat import write
+from nbformat import read, write
 from nbgrader.utils import determine_grade
 from submitting import (
     POINTS,
@@ -236,6 +238,13 @@ def test_a_written_answer_is_kept_and_waits_for_its_mark(change, answer, note, g
     outcomes, notes = grade(change(cells_with(RIGHT)))
     assert (outcomes[QUESTION].answer, outcomes[QUESTION].points) == (answer, None if answer else 0)
     assert note in notes and bool(note) == bool(notes)
+
+
+def test_the_text_that_the_build_adds_is_not_taken_for_a_students(grade):
+    built = read(Path(__file__).parents[2] / "notebooks" / f"{lesson('02')[0]}.ipynb", 4)
+    cells = [cell | {"source": RIGHT.get(cell.id, cell.source)} for cell in built.cells]
+    outcomes, notes = grade(cells)
+    assert outcomes[QUESTION].answer == "" and not notes
 
 
 def test_an_answer_typed_under_the_lessons_question_is_kept(grade):
