@@ -8,10 +8,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from lessons import require_real_writing
 from nbformat.v4 import new_code_cell
 from recording import Row, command_line, run
 
-from fsaes import data
 from fsaes.teaching.build import answer_key, solved_notebook
 from fsaes.teaching.catalogue import find_lessons
 from fsaes.teaching.execute import execute
@@ -34,6 +34,5 @@ def measure(lesson: str) -> Iterator[Row]:
 
 if __name__ == "__main__":
     options = command_line(__doc__, asap=False).parse_args()
-    for corpus in ["ellipse", "saf", "scientsbank"]:
-        data.load(corpus)  # stop here, rather than measure the practice set
+    require_real_writing()
     run("challenges", CELLS, measure, options)

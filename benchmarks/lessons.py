@@ -31,6 +31,12 @@ def use_one_core() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
 
 
+def require_real_writing() -> None:
+    """Stop here, rather than let a lesson fall back on the practice set."""
+    for corpus in ["ellipse", "saf", "scientsbank"]:
+        data.load(corpus)
+
+
 def timed(lesson: str) -> Row:
     notebook = nbformat.read(NOTEBOOKS / f"{lesson}.ipynb", as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell(PEAK_KILOBYTES))
@@ -50,6 +56,5 @@ def measure() -> list[Row]:
 
 if __name__ == "__main__":
     use_one_core()
-    for corpus in ["ellipse", "saf", "scientsbank"]:
-        data.load(corpus)  # stop here, rather than time the practice set
+    require_real_writing()
     record_timing("lessons", measure)

@@ -2,16 +2,16 @@
 
 import pandas as pd
 from recording import read
-from scipy import stats
 
+from fsaes.evaluation.protocols import mean_interval
 from tables import spread
 
 
 def interval(values: pd.Series) -> str:
     if len(values) == 1:
         return ""
-    reach = stats.t.ppf(0.975, len(values) - 1) * values.sem()
-    return f"{values.mean() - reach:z.3f} to {values.mean() + reach:z.3f}"
+    low, high = mean_interval(values)
+    return f"{low:z.3f} to {high:z.3f}"
 
 
 def challenges() -> pd.DataFrame:

@@ -45,9 +45,9 @@ def repeats() -> pd.DataFrame:
 def provenance() -> pd.DataFrame:
     rows = {}
     for file in sorted(recording.RESULTS.glob("*.csv")):
-        if "commit" in (runs := read(file.stem)) and (
-            unknown := runs["commit"].eq("unknown").sum()
-        ):
+        runs = read(file.stem)
+        unknown = runs["commit"].eq("unknown").sum() if "commit" in runs else 0
+        if unknown:
             rows[file.stem] = {"rows": len(runs), "with no commit": unknown}
     return pd.DataFrame(rows).T.rename_axis("table")
 

@@ -110,8 +110,14 @@ def paired_gain(ours: pd.DataFrame, baseline: pd.DataFrame, metric: str) -> pd.S
     return pd.Series({"gain": gains.mean(), "standard error": gains.sem()})
 
 
+def mean_interval(values: pd.Series) -> tuple[float, float]:
+    """Return the ends of the mean's 95% interval, by Student's t."""
+    reach = stats.t.ppf(0.975, len(values) - 1) * values.sem()
+    return values.mean() - reach, values.mean() + reach
+
+
 def gain_interval(ours: pd.DataFrame, baseline: pd.DataFrame, metric: str) -> pd.Series:
     """Return the mean `gain`, and the `low` and `high` end of its 95% interval, by Student's t."""
     gains = paired_gains(ours, baseline, metric)
-    gain, reach = gains.mean(), stats.t.ppf(0.975, len(gains) - 1) * gains.sem()
-    return pd.Series({"gain": gain, "low": gain - reach, "high": gain + reach})
+    low, high = mean_interval(gains)
+    return pd.Series({"gain": gains.mean(), "low": low, "high": high})

@@ -28,10 +28,17 @@ def still_plans(root: Path, lesson: Path) -> list[dict[str, Any]]:
     return read(root, "stills")[number_of(Path(lesson.stem))]
 
 
-def figures(notebook: NotebookNode) -> list[NotebookNode]:
+def outputs_of(cells: list[NotebookNode]) -> list[NotebookNode]:
+    return [output for cell in cells for output in cell.get("outputs", [])]
+
+
+def figures(cells: list[NotebookNode]) -> list[NotebookNode]:
     """Return the outputs that are figures, in order."""
-    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
-    return [output for output in outputs if PNG in output.get("data", {})]
+    return [output for output in outputs_of(cells) if PNG in output.get("data", {})]
+
+
+def folded(summary: str, html: str) -> str:
+    return f"<details><summary>{escape(summary)}</summary>{html}</details>"
 
 
 def describe_figures(notebook: NotebookNode, texts: list[str]) -> None:
@@ -39,14 +46,14 @@ def describe_figures(notebook: NotebookNode, texts: list[str]) -> None:
 
     JupyterLab reads neither, and a rerun would drop them. So a folded cell repeats the text.
     """
-    if len(found := figures(notebook)) != len(texts):
+    if len(found := figures(notebook.cells)) != len(texts):
         raise ValueError(f"The lesson has {len(found)} figures, and {len(texts)} alt texts.")
     for output, text in zip(found, texts, strict=True):
         output.metadata.setdefault(PNG, {})["alt"] = output.data["text/plain"] = text
     cells = []
-    for cell in without_descriptions(notebook):
+    for cell in notebook.cells:
         cells.append(cell)
-        if own := [output.data["text/plain"] for output in figures(NotebookNode(cells=[cell]))]:
+        if own := [output.data["text/plain"] for output in figures([cell])]:
             summary = "<summary><small>The default run's figure, in words</small></summary>"
             words = f"<details>{summary}\n\n{escape(' '.join(own), quote=False)}\n</details>"
             tags = {"tags": [DESCRIPTION]}

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 import nbformat
 
 from fsaes.teaching.catalogue import find_lessons, number_of
-from fsaes.teaching.companions import companion, topic
+from fsaes.teaching.companions import companion, folded, topic
 
 
 def options(question: dict[str, Any]) -> list[tuple[str, str, bool]]:
@@ -23,12 +23,11 @@ def as_html(questions: list[dict[str, Any]]) -> str:
     """Each option unfolds into its explanation."""
     items = []
     for question in questions:
-        folded = "".join(
-            f"<details><summary>{escape(option)}</summary>"
-            f"<b>{'Right.' if is_right else 'Not so.'}</b> {escape(why)}</details>"
+        choices = "".join(
+            folded(option, f"<b>{'Right.' if is_right else 'Not so.'}</b> {escape(why)}")
             for option, why, is_right in options(question)
         )
-        items.append(f"<li><div>{escape(question['question'])}</div>{folded}</li>")
+        items.append(f"<li><div>{escape(question['question'])}</div>{choices}</li>")
     return f'<ol class="quiz">{"".join(items)}</ol>'
 
 

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from fsaes.course.widgets import image_html
-from fsaes.teaching.companions import PNG, figures, topic, without_descriptions
+from fsaes.teaching.companions import PNG, figures, outputs_of, topic, without_descriptions
 from fsaes.teaching.launch import ON_BINDER
 from fsaes.teaching.quiz import as_html
 from fsaes.teaching.stills import IMAGE
@@ -50,12 +50,11 @@ def link_figures(notebook: NotebookNode, folder: Path, name: str) -> None:
         source = f"../{folder.name}/{file.name}"
         return f'<a href="{source}"><img src="{source}" alt="{image["alt"]}"></a>'
 
-    for output in figures(notebook):
+    for output in figures(notebook.cells):
         output.data = {"text/html": image_html(output.data[PNG], output.metadata[PNG]["alt"])}
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if "text/html" in output.get("data", {}):
-                output.data["text/html"] = IMAGE.sub(linked, output.data["text/html"])
+    for output in outputs_of(notebook.cells):
+        if "text/html" in output.get("data", {}):
+            output.data["text/html"] = IMAGE.sub(linked, output.data["text/html"])
 
 
 def add_search_names(notebook: NotebookNode) -> None:

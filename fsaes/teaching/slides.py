@@ -26,7 +26,7 @@ def place_of(opening: str, prose: list[str]) -> int:
 def deck(notebook: NotebookNode, chosen: dict[str, Any], picture: Path) -> str:
     """Return the slides as Markdown, and write their figure."""
     prose = [re.sub(r"\[([^][]+)\]\([^)]+\)", r"\1", each) for each in paragraphs(notebook)]
-    figure = figures(notebook)[chosen["figure"] - 1]
+    figure = figures(notebook.cells)[chosen["figure"] - 1]
     picture.write_bytes(b64decode(figure.data[PNG]))
     alt = re.sub(r"[][]", "", figure.metadata[PNG]["alt"])
     (title, question, opening), idea = prose[:3], prose[place_of(chosen["idea"], prose)]

@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell
 from fsaes.classroom import MarkingApp
 from fsaes.classroom.views.window import SCRIPT, STYLE
 from fsaes.course.widgets import RERUN, image_html
+from fsaes.teaching.companions import folded
 from fsaes.teaching.execute import WIDGET, execute
 
 Plan = dict[str, Any]
@@ -27,10 +28,6 @@ OF_PRACTICE = (
 APP_PAGE = """<!doctype html><style>{style}</style><body class="fsaes-page" inert>
 <script type="module">{script}
 render({{ el: document.body, model: {{ get: () => ({parts}), on() {{}} }} }});</script>"""
-
-
-def folded(summary: str, html: str) -> str:
-    return f"<details><summary>{escape(summary)}</summary>{html}</details>"
 
 
 def shown_by(control: ipywidgets.Widget) -> str:

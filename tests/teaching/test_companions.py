@@ -24,7 +24,7 @@ LESSONS = find_lessons(ROOT / "notebooks", ".ipynb")
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda p: p.stem)
 def test_every_figure_has_its_alt_text(path):
     notebook, texts = nbformat.read(path, 4), companion(ROOT, path)["figures"]
-    assert [figure.metadata[PNG]["alt"] for figure in figures(notebook)] == texts
+    assert [figure.metadata[PNG]["alt"] for figure in figures(notebook.cells)] == texts
     assert all(len(text.split()) > 10 for text in texts)
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     assert all(prose.count(escape(text, quote=False)) == 1 for text in texts)
