@@ -9,6 +9,7 @@ import pytest
 
 from fsaes import FewShotScorer
 from fsaes.classroom import load_scorer, save_scorer
+from fsaes.classroom.stored.replies import Replies
 
 STORED = Path(__file__).parent / "stored"
 
@@ -89,3 +90,13 @@ def test_an_edited_file_gets_a_plain_message(tmp_path, edit):
     (file := tmp_path / "s.json").write_text(json.dumps(content | edit))
     with pytest.raises(ValueError, match="not a scorer that this fsaes can read"):
         load_scorer(file)
+
+
+def test_stored_replies_open_whole():
+    """They are a server's texts, one with its tokens, a refusal, and a local model's chances."""
+    replies = Replies(STORED / "replies_1.csv", 0o600)
+    lines = list(map(json.loads, replies.path.read_text().strip().splitlines()))
+    assert len(replies) == len(lines) == 8
+    for line in lines:
+        for name in ["text", "tokens", "chances", "problem"]:
+            assert getattr(replies[line["request"]], name) == line["reply"][name]
