@@ -40,7 +40,7 @@ SHARED = [
     ("--id", "COL", "the column that names each pupil"),
     ("--sheet", "NAME", "the sheet of a workbook"),
     ("--encoding", "NAME", "a text file's encoding, if it is misread: mac-roman, cp1250, ..."),
-    ("--language", "CODE", "the answers' language, such as de (default: en)"),
+    ("--language", "CODE", "the answers' language, such as de (default: found from the answers)"),
     ("--encoder", "MODEL", "another model's name or folder. For other languages than English: "
      "paraphrase-multilingual-MiniLM-L12-v2"),
 ]  # fmt: skip
@@ -77,7 +77,10 @@ def make_parser() -> argparse.ArgumentParser:
     reading.add_argument(
         "--earlier",
         choices=["use", "ignore"],
-        help="what an older fsaes kept under this file's name",
+        help="saved marks that could not be placed: use those that fit this file, or leave all out",
+    )
+    reading.add_argument(
+        "--filled", choices=["scores", "marks"], help="what cells are that equal an earlier --fill"
     )
     second = argparse.ArgumentParser(add_help=False, **quiet)
     for flag, metavar, said in JUDGE:

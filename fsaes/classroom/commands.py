@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from openpyxl.utils import get_column_letter
 
 from fsaes.classroom.files import check_sheet_output
-from fsaes.classroom.files.choices import NeedsChoice, advised, without_flags
+from fsaes.classroom.files.choices import NeedsChoice, advised
 from fsaes.classroom.files.disk import check_output
 from fsaes.classroom.marking.opinions import judges_scale
 from fsaes.classroom.marking.session import Session
@@ -19,10 +20,11 @@ from fsaes.classroom.reading.naming import only_task
 from fsaes.classroom.reading.notation import Notation, TypedScale
 from fsaes.classroom.reading.quiz import Marking, Quiz, Task, some
 from fsaes.classroom.reading.sheets import read_quiz
-from fsaes.classroom.stored.fills import Fills
+from fsaes.classroom.stored.authors import Authors
 from fsaes.classroom.stored.journal import Journal
 from fsaes.classroom.stored.replay import marks_in_file
 from fsaes.classroom.views import summary
+from fsaes.classroom.views.asking import ask_for_scale, opened_with_replies
 from fsaes.classroom.views.export import Export
 from fsaes.classroom.views.table import Output
 from fsaes.models.hub import MINILM
@@ -41,6 +43,7 @@ def read_class(
     sheet: str | None = None,
     scale: TypedScale | None = None,
     zeros: str | None = None,
+    filled: str | None = None,
     language: str = "en",
     encoding: str | None = None,
 ) -> Task:
@@ -57,7 +60,7 @@ def read_class(
     found = only_task(quiz)
     markbook: dict[Task, Marking] = {}
     task = replace(found, notes=[*quiz.notes, *found.notes], markbook=markbook)
-    markbook[task] = marks_in_file(Fills(Journal(quiz)), found, notation, zeros)
+    markbook[task] = marks_in_file(Authors(Journal(quiz), filled), found, notation, zeros)
     return task
 
 
@@ -67,7 +70,7 @@ def pick_file(
     out: File | None = None,
     *,
     encoder: str = MINILM,
-    language: str = "en",
+    language: str | None = None,
     overwrite: bool = False,
     progress: bool = False,
     **reading: Any,
@@ -133,8 +136,8 @@ def score_file(
 
     It gains `fsaes_` columns, or with `fill` only its blank marks change. `report` names an HTML
     page, `save` a file for the scorers, and `feedback` a folder for a page for each pupil.
-    `ask`, such as `input`, is asked for any scale that would else be guessed. The other arguments
-    are those of `Session`.
+    `ask`, such as `input`, is asked for any scale that would else be guessed, and whose any mark
+    is that cannot be placed. The other arguments are those of `Session`.
     """
     settings = [scale, encoder, language, reading.get("reference"), reading.get("key")]
     if model is not None and any(setting is not None for setting in settings):
@@ -147,10 +150,11 @@ def score_file(
     export = Export(Path(out), report, save, feedback, fill, overwrite)
     inputs = [file, model, reading.get("key"), reading.get("rubric")]
     export.check([Path(path) for path in inputs if path is not None])
-    session = Session(
-        file, scale=scale, model=model, encoder=encoder or MINILM, language=language or "en",
+    opened = partial(
+        Session, file, scale=scale, model=model, encoder=encoder or MINILM, language=language,
         progress=progress, **reading,
     )  # fmt: skip
+    session = opened() if ask is None else opened_with_replies(opened, ask)
     check_sheet_output(session.quiz.sheet, export.out, overwrite)
     refuse_if_all_unread(session)
     export.check_scorer(session)
@@ -167,22 +171,12 @@ def score_file(
 
     written = export.write(session)
     paragraphs = [*summary.of_scores(session), f"Wrote {', '.join(map(str, written))}."]
+    paragraphs += export.notes(session)
     if fill and len(Totals.of(session).parts) > 1:
         paragraphs.append("Any total that the file had is as it was, without the new scores.")
     if save is not None:
         paragraphs.append(f"{save} holds the pupils' text. Keep it as you would keep their papers.")
     return summary.printable(paragraphs)
-
-
-def ask_for_scale(session: Session, task: Task, ask: Callable[[str], str]) -> None:
-    """The answer is kept in the journal, as one in the app is. No answer leaves the guess."""
-    question = f"Which marks can you give for {task.title!r}? Worst first, as 0,1,2,3 or 1:5:0.5: "
-    problem = ""
-    while typed := ask(problem + question).strip():
-        try:
-            return session.set_scale(task, typed)
-        except ValueError as error:
-            problem = f"{without_flags(error)}\n"
 
 
 def refuse_if_all_unread(session: Session) -> None:

@@ -59,11 +59,15 @@ class Scale:
 
     @classmethod
     def out_of(cls, maximum: float | None, marks: NDArray) -> Self | None:
-        """From 0 to a maximum, in the marks' step. None if the marks do not keep to that range."""
+        """From 0 to a maximum, in whole points or the marks' finer step. None if they exceed it.
+
+        >>> Scale.out_of(4, np.array([0, 2, 4])).levels
+        (0.0, 1.0, 2.0, 3.0, 4.0)
+        """
         given = marks[~np.isnan(marks)]
         if not maximum or ((given < 0) | (given > maximum)).any():
             return None
-        whole = [1] if len(set(given)) < 2 and maximum > 1 else []  # equal marks show no step
+        whole = [1] if 1 < maximum < MAX_LEVELS else []
         return cls(cls.guessed(np.append(given, [0, *whole, maximum])).levels)
 
     @classmethod

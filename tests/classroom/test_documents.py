@@ -19,7 +19,7 @@ from fsaes.classroom import Session, pick_file, read_class, score_file
 from fsaes.classroom.files import limits
 from fsaes.classroom.files.owners import by_owner
 from fsaes.classroom.stored.journal import journal_of
-from fsaes.classroom.stored.places import digest
+from fsaes.classroom.stored.upgrade import old_digest as digest
 
 
 def write_docx(path, text):

@@ -4,11 +4,9 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from fsaes.classroom import NeedsChoice, Session, score_file
-from fsaes.classroom.stored.fills import record_file
 from fsaes.classroom.views.window import Window
 
 MARKED = 12
@@ -54,32 +52,6 @@ def test_a_window_takes_in_another_ones_scale_and_model_answer(table):
     assert second.desk.tasks[0].notation.scale.best == 4 and "condenses" in second.parts["model"]
 
 
-def test_filled_cells_are_known_in_a_copy_and_after_a_kill(table):
-    score_file("class.csv", "out.csv", fill=True, scale="0:3")
-    shutil.copy("out.csv", "copy.csv")
-    journal = Path("out.csv.marks.jsonl")
-    journal.write_bytes(journal.read_bytes()[:-9])
-    for file in ["copy.csv", "out.csv"]:
-        assert task_of(file).waiting.tolist() == [at >= MARKED for at in range(30)]
-
-    edited = pd.read_csv("out.csv")
-    edited.loc[20, "score"] = (edited["score"][20] + 1) % 4
-    edited[::-1].to_csv("edited.csv", index=False)
-    assert task_of("edited.csv").waiting[::-1].tolist() == [MARKED <= at != 20 for at in range(30)]
-    record = record_file().read_text()
-    assert "Pupil" not in record and table["text"][20][:12] not in record
-    assert record_file().stat().st_mode & 0o077 == 0
-
-
-def test_a_class_that_was_marked_by_hand_is_not_taken_for_the_filled_one(table, quiz):
-    score_file("class.csv", "out.csv", fill=True, scale="0:3")
-    table.assign(score=quiz["Q1 mark"]).to_csv("by hand.csv", index=False)
-    assert not task_of("by hand.csv").waiting.any()
-    table.loc[MARKED:17, "score"] = pd.read_csv("out.csv", dtype=str)["score"]
-    table.to_csv("class.csv", index=False)
-    assert task_of("class.csv").waiting.sum() == 12
-
-
 def test_scores_that_are_accepted_unread_claim_no_more_agreement(table):
     window = Window("class.csv", scale="0:3")
     desk, (task,) = window.desk, window.desk.tasks
@@ -123,10 +95,3 @@ def test_a_pupils_page_names_the_quiz_and_what_its_mark_is_out_of(table):
     score_file("Week_3.csv", "out.csv", scale="0:3", feedback="pages")
     page = Path("pages/Pupil 4.html").read_text(encoding="utf-8")
     assert "Week 3" in page and "out of 3" in page and "docx" not in page
-
-
-def test_a_stored_record_of_fills_opens_whole(tmp_path):
-    stored = Path(__file__).with_name("stored")
-    shutil.copy(stored / "fills_1.jsonl", record_file())
-    session = Session(shutil.copy(stored / "fills_1.csv", tmp_path), scale="wrong,partly,right")
-    np.testing.assert_array_equal(session.quiz.tasks[0].marks, [2, 0, np.nan, np.nan])

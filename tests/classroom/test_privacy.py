@@ -1,6 +1,5 @@
 """One pupil's or class's work never reaches another."""
 
-import json
 import os
 import shutil
 from io import BytesIO
@@ -10,7 +9,8 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 
-from fsaes.classroom import NeedsChoice, Session, pick_file, score_file
+from fsaes.classroom import Session, pick_file, score_file
+from fsaes.classroom.stored.fills import record_file
 from fsaes.classroom.views.opening import download
 from fsaes.classroom.views.window import Window
 
@@ -45,11 +45,6 @@ ALL = [list("01234"), ["Vapour condenses."], [4], {0: "See me."}]
 NOTHING = [[], [], [], {}]
 
 
-def as_version_2():
-    lines = [json.loads(line) for line in JOURNAL.read_text().split("\n")[1:]]
-    JOURNAL.write_text("\n".join(json.dumps(line | {"version": 2, "tie": None}) for line in lines))
-
-
 def test_a_comment_on_a_pupil_who_has_left_goes_nowhere(quiz):
     quiz.loc[[0, 1], "Q1"] = "I don't know"
     save(quiz)
@@ -75,7 +70,7 @@ def test_another_file_of_the_same_name_takes_over_nothing(quiz, change):
     work_on()
     kept = JOURNAL.read_bytes()
     save(quiz.assign(Name=quiz["Name"] + "b") if change == "another class" else quiz, "Q2")
-    assert taken_over() == NOTHING and "not in this file: 1 mark" in opened()[0].notes()[-1]
+    assert taken_over() == NOTHING and "Not placed: Pupil 0, the mark 4" in opened()[0].notes()[-1]
     save(quiz)
     assert taken_over() == ALL and JOURNAL.read_bytes() == kept
 
@@ -88,24 +83,6 @@ def test_a_file_that_has_grown_or_been_cut_down_keeps_its_marks(quiz, rows):
         work_on()
         save(second)
         assert taken_over() == ALL
-
-
-@pytest.mark.parametrize(("answer", "expected"), [("use", [*ALL[:2], [], {}]), ("ignore", NOTHING)])
-def test_an_older_journal_that_cannot_be_tied_is_asked_about_once(quiz, answer, expected):
-    save(quiz)
-    work_on()
-    as_version_2()
-    assert taken_over() == ALL
-    kept = JOURNAL.read_bytes()
-    save(quiz, "Q2")
-    with pytest.raises(NeedsChoice, match="--earlier use"):
-        opened()
-    app = Window("quiz.csv")
-    assert "They are for another class" in app.parts["notices"] and app.desk is None
-    app.receive({"do": "choose", "fields": "earlier", "earlier": answer})
-    assert app.desk and taken_over() == expected and JOURNAL.read_bytes().startswith(kept)
-    save(quiz, "Essay")  # the answer was for that file alone
-    assert Window("quiz.csv").desk is None
 
 
 def test_bringing_marks_back_fills_only_the_gaps(quiz):
@@ -168,6 +145,7 @@ def test_nothing_is_more_open_than_the_input(quiz, mode):
     outputs = {"report": "r.html", "save": "s.json", "feedback": "pages"}
     score_file("quiz.csv", "out.csv", fill=True, overwrite=True, **outputs)
     modes = {str(path): path.stat().st_mode & 0o666 for path in Path().rglob("*")}
+    assert record_file().stat().st_mode & 0o077 == 0
     assert len(modes) == 38 and {name for name in modes if modes[name] & ~mode} == set()
 
 

@@ -12,7 +12,7 @@ import pytest
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
-from fsaes.classroom import Session, read_class
+from fsaes.classroom import Session, load_scorer, read_class
 from fsaes.classroom.views.window import Window
 from fsaes.evaluation.stress import foreign_essays, sentences
 
@@ -48,6 +48,17 @@ def test_a_total_has_the_marks_of_an_open_question_that_was_not_chosen(fsaes, qu
     assert f"Total: {expected} out of 9" in Path("pages/Pupil 0.html").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    ("marks", "top", "step"), [([0, 5, 10], 10, 1), ([0, 2.5, 5], 5, 0.5), ([0, 0.5, 0], 0.5, 0.5)]
+)
+def test_a_stated_maximum_gives_every_whole_mark_in_the_command_and_the_app(quiz, marks, top, step):
+    cells = [f"{mark} / {top}" for mark in [*marks, *["--"] * 27]]
+    pd.DataFrame({"text": quiz["Q1"], "score": cells}).to_csv("class.csv", index=False)
+    session, expected = Session("class.csv"), tuple(np.arange(0, top + step, step))
+    assert session.assess(session.quiz.tasks[0]).scale.levels == expected
+    assert Window("class.csv").desk.tasks[0].notation.scale.levels == expected
+
+
 def test_a_slip_of_the_finger_stops_the_run_and_names_its_row(fsaes, table):
     table.loc[4, "score"] = "33"
     status, said = fsaes(SCORE, table)
@@ -63,15 +74,17 @@ def test_marks_that_only_spread_widely_are_no_slip(quiz, marks):
     assert task.error is None and task.marks[: len(marks)].tolist() == marks
 
 
-def test_answers_in_another_language_stop_the_run(fsaes):
+def test_answers_in_another_language_are_scored_as_that(fsaes):
     german = sentences(" ".join(foreign_essays()[0].split()))
     table = pd.DataFrame({"text": pd.Series(german), "score": pd.Series([0, 1, 2])})
-    status, said = fsaes(SCORE, table)
-    assert status == 1 and "language 'de'" in said and "--language" in said
+    status, said = fsaes(f"{SCORE} --save s.json", table)
+    assert status == 0 and "language 'de', and were scored as that" in said
+    assert "paraphrase-multilingual" in said and load_scorer("s.json").language == "de"
+    assert "language" not in fsaes("score class.csv --out de.csv --language de", table)[1]
+    assert Path("de.csv").read_bytes() == Path("out.csv").read_bytes()
+    assert "as you asked" in fsaes("score class.csv --out en.csv --language en", table)[1]
     app = Window("class.csv")
-    app.receive({"do": "choose", "fields": "language", "language": "de"})
-    assert app.desk.session.settings["language"] == "de"
-    assert fsaes(f"{SCORE} --language de", table)[0] == 0
+    assert app.desk.session.settings["language"] == "de" and "multilingual" in app.parts["notices"]
     chinese = table.assign(text=[f"水蒸气遇冷凝结{'了' * n}" for n in range(len(table))])
     assert "cannot score Chinese" in fsaes(f"{SCORE} --overwrite", chinese)[1]
 
@@ -105,17 +118,6 @@ def test_raised_text_gets_a_caret_and_lowered_text_stays_in_line(tmp_path):
     book.save(tmp_path / "d.xlsx")
     texts = read_class(folder).texts + read_class(tmp_path / "d.xlsx").texts
     assert texts == ["10^-3 g H2O, 2nd"] * 4
-
-
-def test_a_mark_that_was_given_before_raised_text_had_its_caret_is_found(quiz):
-    table = quiz[["Name", "Q1"]].assign(Q1="<p>" + quiz["Q1"] + " 103, xn+1</p>")
-    tasks_of(table)
-    session = Session("class.csv", scale="0:3")
-    for at in range(3):
-        session.mark(session.quiz.tasks[0], at, at)
-    raised = table["Q1"].str.replace("103, xn+1", "10<sup>3</sup>, x<sup>n+1</sup>")
-    (task,) = tasks_of(table.assign(Q1=raised))
-    assert task.texts[0].endswith("10^3, x^(n+1)") and task.marks[:3].tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize("numbers", [["1", "2"], ["2.1", "2.2"], ["1", "10"]])

@@ -70,7 +70,7 @@ def test_marks_follow_their_answers_into_a_new_export(pupils):
     give({0: 0, 1: 1, 2: 2})
     pupils[["text"]].drop(0)[::-1].to_csv("class.csv", index=False)
     session, task = opened()
-    assert task.marks[-2:].tolist() == [2, 1] and "this file: 1 mark" in session.notes()[-1]
+    assert task.marks[-2:].tolist() == [2, 1] and "the mark 0" in session.notes()[-1]
 
 
 def test_marks_come_back_under_a_new_title(pupils):
@@ -78,8 +78,9 @@ def test_marks_come_back_under_a_new_title(pupils):
     pupils[["id", "text"]].rename(columns={"text": "Why is it wet?"}).to_csv(
         "class.csv", index=False
     )
+    assert "were found" in opened()[0].notes()[-1]
     session, task = give({3: 3})
-    assert task.marks[:4].tolist() == [0, 1, 2, 3] and "were found" in session.notes()[-1]
+    assert task.marks[:4].tolist() == [0, 1, 2, 3]
     assert [session.undo(task.question) for _ in range(2)] == [3, 2] and np.isnan(task.marks[2])
 
 
@@ -154,7 +155,7 @@ def test_the_quiz_is_frozen_and_a_journal_that_cannot_be_written_changes_nothing
     assert task.notation.scale.best == 3 and session.references[task.question] == []
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_stored_journal_opens_whole(tmp_path, version):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     session, task = opened(tmp_path / f"marks_{version}.csv")

@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook
 from fsaes.classroom import Session, read_class, score_file
 from fsaes.classroom.files import write_sheet
 from fsaes.classroom.stored.journal import journal_of
-from fsaes.classroom.stored.places import digest
+from fsaes.classroom.stored.upgrade import old_digest as digest
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Any file that a teacher brings, as a sheet of text cells, and a sheet as a file again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -70,7 +70,18 @@ def check_sheet_output(sheet: Sheet, out: Path, overwrite: bool) -> None:
         workbook.check_fits(sheet)
 
 
-def write_sheet(sheet: Sheet, path: Path, overwrite: bool = True, mode: int = ANYONE) -> None:
-    """Write all of the file or none of it, as xlsx or as text by its name."""
+def write_sheet(
+    sheet: Sheet,
+    path: Path,
+    overwrite: bool = True,
+    mode: int = ANYONE,
+    when_drafted: Callable[[Path], None] | None = None,
+) -> None:
+    """Write all of the file or none of it, as xlsx or as text by its name.
+
+    `when_drafted` is given the complete file just before that takes its place.
+    """
     with replacing(path, overwrite, mode) as draft:
         (workbook if is_workbook(path) else delimited).write(sheet, draft)
+        if when_drafted:
+            when_drafted(draft)

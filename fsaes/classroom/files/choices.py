@@ -10,8 +10,7 @@ FLAGS = {
     "opinion": f"Choose one with --opinion {BY_NAME}",
     "sheet": "Choose one with --sheet.",
     "zeros": "Add --zeros unmarked if it is, or --zeros marks if they are your marks.",
-    "earlier": "Add --earlier use if they are for this file, or --earlier ignore if not.",
-    "language": "Name it with --language, and see --help for an --encoder that reads it.",
+    "filled": "Add --filled scores if it is a copy, or --filled marks if the marks are yours.",
     "scale": "Give the scale with --scale.",
 }
 
@@ -28,7 +27,7 @@ class NeedsChoice(ValueError):
         self.problem, self.field, self.options = problem, field, options or {}
 
     def __str__(self) -> str:
-        listed = self.options and self.field not in ["zeros", "earlier", "language"]
+        listed = self.options and self.field not in ["zeros", "filled"]
         among = f" There are {', '.join(self.options.values())}." if listed else ""
         return f"{self.problem}{among} {FLAGS[self.field]}"
 

@@ -20,6 +20,14 @@ def mode_of(source: Path) -> int:
     return source.stat().st_mode & ANYONE | OWNER
 
 
+def stamp_of(path: Path) -> list[tuple[Path, int, int]]:
+    """Return what changes whenever a file, or any file in a folder, is saved again."""
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return [
+        (each, each.stat().st_mtime_ns, each.stat().st_size) for each in files if each.is_file()
+    ]
+
+
 def create(path: Path, mode: int) -> None:
     """See that a file exists, and is no more open than this."""
     path.touch(mode)

@@ -30,6 +30,7 @@ LAST_NAME = re.compile(
     rf"{YOUR}((last|family)[ _]?name|surname|nachname|nom de famille|apellidos?|cognome)[?:]?"
 )
 IDS = re.compile(rf"(?!question|item)(\w+[ _]|response|f?last)?{PUPIL}([ _]\w+)?")
+ID_WORD = re.compile(r"id\b|id_|identifier|username|mail|number")
 PUPILS = re.compile("|".join(each.pattern for each in [IDS, FULL_NAME, FIRST_NAME, LAST_NAME]))
 USUAL = re.compile(rf"({ANSWERS.pattern}|{MARK}|{PUPIL}):?")
 NOT_ASKING = re.compile(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +13,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsaes.classroom.files.choices import NeedsChoice, without_flags
-from fsaes.classroom.files.disk import mode_of
+from fsaes.classroom.files.disk import mode_of, stamp_of
 from fsaes.classroom.marking.assessment import Assessment
+from fsaes.classroom.marking.earlier import kept_wordings, opened_journal
 from fsaes.classroom.marking.opinions import Examiner, Opinions, check_second_opinion
 from fsaes.classroom.marking.review import screened
 from fsaes.classroom.marking.saved import with_saved_scorers
-from fsaes.classroom.reading.key import read_key, read_rubric
-from fsaes.classroom.reading.language import check_written_in
+from fsaes.classroom.reading.key import read_rubric
+from fsaes.classroom.reading.keyed import read_with_key
+from fsaes.classroom.reading.language import language_note, language_of
 from fsaes.classroom.reading.naming import (
     references_by_question,
     reworded,
     rubrics_by_task,
     scales_by_task,
+    wordings_by_question,
 )
 from fsaes.classroom.reading.notation import Notation, TypedScale
 from fsaes.classroom.reading.quiz import FileMarks, Marking, Question, Task, counted
-from fsaes.classroom.reading.sheets import read_quiz
-from fsaes.classroom.stored.fills import Fills
+from fsaes.classroom.stored.authors import Authors
 from fsaes.classroom.stored.journal import Journal
-from fsaes.classroom.stored.replay import from_scorer, located, marks_in_file, replayed, said_last
+from fsaes.classroom.stored.ledger import Entry
+from fsaes.classroom.stored.placing import Unplaced
+from fsaes.classroom.stored.replay import filled_cells, marks_in_file, replayed
 from fsaes.classroom.stored.replies import Replies
 from fsaes.classroom.stored.scorers import TaskScorer, load_task_scorers
 from fsaes.models import FewShotScorer
@@ -42,10 +47,6 @@ from fsaes.models.picking import MAX_CANDIDATES, pick, worth_marking
 from fsaes.models.scale import Scale
 
 ALIKE, OFFERED = 0.2, 3  # a cosine, once what the whole class shares is taken away
-EARLIER: dict[str | int, str] = {
-    "use": "They are for this file",
-    "ignore": "They are for another class or quiz",
-}
 
 
 class Session:
@@ -53,8 +54,12 @@ class Session:
 
     `scale` is for every task, or maps the start of a task's title to its own. `reference` is one
     question's model answer, and `key` a file with those of several. `model` is a file of saved
-    scorers to use instead of learning. `earlier` says whether to "use" or "ignore" what an earlier
-    fsaes kept for a file of this name, where that cannot be told. The `columns` are `read_quiz`'s.
+    scorers to use instead of learning. Without a `language`, the answers' own is used. The
+    `columns` are `read_quiz`'s.
+
+    Two arguments are the teacher's word on what cannot be told, and are kept in the journal.
+    `earlier` says whether to "use" the `unplaced` marks that may be for this quiz, or to "ignore"
+    them all. `filled` says whether cells that equal an earlier fill are "scores" or "marks".
 
     `judge` names a language model for a second opinion, which runs here or **is sent every answer**
     at `judge_url`. `rubric` is a file that tells it how to mark.
@@ -70,6 +75,7 @@ class Session:
         scale: TypedScale | Mapping[str, TypedScale] | None = None,
         zeros: str | None = None,
         earlier: str | None = None,
+        filled: str | None = None,
         reference: Reference = None,
         key: str | Path | None = None,
         model: str | Path | None = None,
@@ -77,27 +83,37 @@ class Session:
         judge_url: str | None = None,
         rubric: str | Path | None = None,
         encoder: str = MINILM,
-        language: str = "en",
+        language: str | None = None,
         progress: bool = False,
         **columns: Any,
     ) -> None:
         check_second_opinion(judge, judge_url, rubric, columns.get("opinion"), model)
         saved = [] if model is None else load_task_scorers(Path(model), progress=progress)
         language = saved[0].scorer.language if saved else language
-        rows = [] if key is None else read_key(Path(key), language, columns.get("encoding"))
-        scales: dict[str, TypedScale | None] = {r.question: r.scale for r in rows if r.scale}
-        scales |= scale if isinstance(scale, Mapping) else {"": scale}
-        notations = {title: Notation.from_scale(own) for title, own in scales.items()}
-        known = [Notation(), *notations.values(), *(each.notation for each in saved)]
-
+        self.stamp = stamp_of(Path(file))
         self.markbook: dict[Task, Marking] = {}
-        quiz = read_quiz(file, known, language=language, **columns).kept_in(self.markbook)
-        self.quiz, self.saved = with_saved_scorers(reworded(quiz, rows), saved)
-        check_written_in(language, [text for each in self.quiz.questions for text in each.texts])
+
+        known = [each.notation for each in saved]
+        read = partial(read_with_key, file, key, scale, known, **columns)
+        quiz, rows, notations = read(language=language or "en")
+        found = language_of([text for q in quiz.questions for text in q.texts], language or "en")
+        if saved and found != language:
+            raise ValueError(
+                f"The answers seem to be in the language {found!r}, and the saved scorer is for "
+                f"{language!r}."
+            )
+        self.language_note = language_note(found, language, encoder)
+        if language is None and found != "en":  # a file's encoding depends on its language
+            quiz, rows, notations = read(language=found)
+        language = language or found
+
+        self.journal = opened_journal(quiz, earlier)
+        wordings = kept_wordings(self.journal) | wordings_by_question(quiz, rows)
+        quiz = reworded(quiz, wordings).kept_in(self.markbook)
+        self.quiz, self.saved = with_saved_scorers(quiz, saved)
         self.zeros, self.journal = zeros, Journal(self.quiz)
-        self.fills = Fills(self.journal)
+        self.authors = Authors(self.journal, filled)
         self.mode = mode_of(Path(file)) & mode_of(Path(model or file))  # the most for any output
-        self._settle_earlier_lines(earlier)
         self.settings: dict[str, Any] = {
             "encoder": encoder,
             "language": language,
@@ -115,27 +131,51 @@ class Session:
         self.rubrics = rubrics_by_task(self.quiz, rows, for_all)
         given = scales_by_task(self.quiz, notations)
         for task in self.quiz.tasks:
-            if not self.rubrics[task] and (line := self.journal.latest(task, "rubric")):
-                self.rubrics[task] = line["rubric"]
-            remembered = self.journal.latest(task, "references")
+            self.rubrics[task] = self.rubrics[task] or self.journal.setting(task, "rubric") or ""
+            remembered = self.journal.setting(task, "references")
             if task in self.saved:
                 given[task] = self.saved[task].notation
                 self.references[task.question] = as_references(self.saved[task].scorer.reference)
             elif remembered and not self.references[task.question]:
-                self.references[task.question] = remembered["references"]
+                self.references[task.question] = remembered
         for task in self.quiz.every_task:
             self.markbook[task] = self._first_reading(task, given.get(task, Notation()))
 
     def notes(self) -> list[str]:
         """Return what the teacher should know about the file as a whole."""
+        return [*self.assumptions(), *(f"Not placed: {each}" for each in self.unplaced)]
+
+    def assumptions(self) -> list[str]:
         notes = list(self.quiz.notes)
+        if self.language_note:
+            notes.append(self.language_note)
         if closed := [repr(task.title) for task in self.quiz.others if task.question.is_closed]:
             notes.append(f"Left alone, as closed questions: {', '.join(closed)}.")
-        for old, new in self.journal.renamed.items():
+        for old, new in self.journal.placing.renamed.items():
             notes.append(f"The marks that you gave under the title {old!r} were found for {new!r}.")
-        if strays := self.journal.set_aside + sum(len(t.in_app.strays) for t in self.quiz.tasks):
-            notes.append(f"Saved for answers that are not in this file: {counted(strays, 'mark')}.")
         return notes
+
+    @property
+    def unplaced(self) -> list[Unplaced]:
+        """The journal's marks and comments that count for nobody, until the teacher says whose."""
+        return self.journal.unplaced()
+
+    def place(self, unplaced: Unplaced, at: int) -> None:
+        """Give an unplaced mark and its comment to the answer at this position."""
+        task, mark = unplaced.task, unplaced.value("mark")
+        if task is None or not unplaced.name or not 0 <= at < len(task.texts):
+            raise ValueError("There is no such answer to give it to.")
+        if mark and not task.notation.is_on_scale(task.notation.value(mark)):
+            raise ValueError(f"The mark {mark} is not on this scale. Mark the answer afresh.")
+        self.journal.place(task, dict.fromkeys(unplaced.ids, at))
+        self._replay(task)
+
+    def leave_out(self, unplaced: list[Unplaced]) -> None:
+        self.journal.leave_out(unplaced)
+
+    def is_outdated(self) -> bool:
+        """Say whether the file has been saved again since it was read."""
+        return stamp_of(self.quiz.sheet.path) != self.stamp
 
     def picks(self, question: Question, n: int, by_file_alone: bool = False) -> list[int]:
         """Return up to n answers to mark next, for all of a question's traits at once."""
@@ -151,8 +191,7 @@ class Session:
     def set_scale(self, task: Task, scale: TypedScale | Scale) -> None:
         """Give a task its scale, for good. One that would drop a mark is refused."""
         marking = self._read(task, Notation.from_scale(scale))
-        remembered = self.journal.latest(task, "scale")
-        if remembered is None or remembered["scale"] != marking.notation.labels:
+        if self.journal.setting(task, "scale") != marking.notation.labels:
             self.journal.add(task, scale=marking.notation.labels)
         self.markbook[task] = marking
         self._forget(task)
@@ -160,17 +199,20 @@ class Session:
     def set_references(self, question: Question, references: list[str]) -> None:
         """Give a question its model answers, for good."""
         tasks, references = self.quiz.tasks_of(question), as_references(references)
-        remembered = self.journal.latest(tasks[0], "references") or {"references": []}
-        if remembered["references"] != references:
+        if (self.journal.setting(tasks[0], "references") or []) != references:
             self.journal.add(tasks[0], references=references)
         self.references[question] = references
         self.readers.pop(question, None)
         for task in tasks:
             self._forget(task)
 
-    def keep_rubric(self, task: Task) -> None:
-        if self.rubrics[task] != (self.journal.latest(task, "rubric") or {"rubric": ""})["rubric"]:
+    def keep_rubric_and_wording(self, task: Task) -> None:
+        if self.rubrics[task] != (self.journal.setting(task, "rubric") or ""):
             self.journal.add(task, rubric=self.rubrics[task])
+        question = task.question
+        is_reworded = question.first_wording is not None
+        if is_reworded and question.wording != self.journal.setting(task, "wording"):
+            self.journal.add(task, wording=question.wording)
 
     @property
     def has_second_opinion(self) -> bool:
@@ -212,21 +254,26 @@ class Session:
             if other != at
             and (waiting[other] if together is None else together and other not in excused)
         ]
-        places, cells = self.journal.places(task.question).of, task.cells(task.score_column)
-        answers = [places[each] | {"was": cells[each]} for each in [at, *copies]]
-        mark = replace(task.notation, decimal=".").score(value)
-        self.journal.add(task, mark=mark, answers=answers, sighted=sighted)
+        cells, has_mark, answers = task.cells(task.score_column), ~np.isnan(task.marks), []
+        for row in [at, *copies]:
+            # Only an answer's first mark can have been given blind.
+            was_sighted = row in task.in_app.sighted if has_mark[row] else sighted
+            again = bool(has_mark[row])
+            answers.append(
+                {"row": int(row), "was": cells[row], "sighted": was_sighted, "again": again}
+            )
+        self.journal.add(task, answers, mark=replace(task.notation, decimal=".").score(value))
         self._replay(task)
 
-    def latest(self, question: Question | None = None) -> tuple[Task, dict[str, Any], int] | None:
-        """Return the task, the journal's line and the position of the mark that was given last."""
+    def latest(self, question: Question | None = None) -> tuple[Task, Entry, int] | None:
+        """Return the task, the entry and the position of the mark that was given last."""
         found = [
             (task, entry, at)
             for task in (self.quiz.tasks_of(question) if question else self.quiz.tasks)
-            for entry, _, at in located(self.journal, task, self.journal.marks(task))
-            if at is not None
+            for at, entry in self.journal.placed(task).marks.items()
         ]
-        return max(found, key=lambda each: each[1]["turn"], default=None)
+        # Of copies that were marked together, the first is the one that was on show.
+        return max(found, key=lambda each: (each[1].turn, -each[1].index), default=None)
 
     def undo(self, question: Question) -> int | None:
         """Take back a question's latest mark, and return the position of its answer."""
@@ -239,8 +286,7 @@ class Session:
 
     def comment(self, task: Task, at: int, comment: str) -> None:
         if comment.strip() != task.comments.get(at, ""):
-            place = self.journal.places(task.question).of[at]
-            self.journal.add(task, comment=comment.strip(), answers=[place])
+            self.journal.add(task, [{"row": int(at)}], comment=comment.strip())
             self._replay(task)
 
     def offered(self, task: Task, at: int) -> list[str]:
@@ -262,20 +308,19 @@ class Session:
         """
         other, off_scale = Journal(self.quiz, path), 0
         for task in self.quiz.tasks:
-            if (line := other.latest(task, "scale")) and not task.in_app.values:
+            if (scale := other.setting(task, "scale")) and not task.in_app.values:
                 with suppress(ValueError):  # the file's own marks are on another
-                    self.set_scale(task, line["scale"])
-            if (line := other.latest(task, "references")) and not self.references[task.question]:
-                self.set_references(task.question, line["references"])
-            for at, comment in said_last(other, task, "comment").items():
+                    self.set_scale(task, scale)
+            references = other.setting(task, "references")
+            if references and not self.references[task.question]:
+                self.set_references(task.question, references)
+            for at, entry in other.placed(task).comments.items():
                 if at not in task.comments:
-                    self.comment(task, at, comment)
-            sighted = {
-                at for line, _, at in located(other, task, other.marks(task)) if line.get("sighted")
-            }
-            for at, mark in said_last(other, task, "mark").items():
-                if task.waiting[at] and task.notation.is_on_scale(task.notation.value(mark)):
-                    self.mark(task, at, task.notation.value(mark), False, at in sighted)
+                    self.comment(task, at, entry.value)
+            for at, entry in other.placed(task).marks.items():
+                value = task.notation.value(entry.value)
+                if task.waiting[at] and task.notation.is_on_scale(value):
+                    self.mark(task, at, value, False, entry.sighted)
                 off_scale += task.waiting[at]
         if off_scale:
             raise ValueError(
@@ -284,19 +329,18 @@ class Session:
 
     def refresh(self) -> None:
         """Take in what another window has added to the journal."""
-        known = max(
-            (line["turn"] for own in self.journal.entries.values() for line in own), default=-1
-        )
+        before = {task: self.journal.placed(task).settings for task in self.quiz.tasks}
         self.journal.refresh()
         for task in self.quiz.tasks:
-            new = [line for line in self.journal.entries[task] if line["turn"] > known]
-            if any("scale" in line for line in new):
+            now = self.journal.placed(task).settings
+            new = {kind for kind in now if now[kind] != before[task].get(kind)}
+            if "scale" in new:
                 self.markbook[task] = self._first_reading(task, Notation())
                 self._forget(task)
             elif task.error is None:
                 self._replay(task)
-            if said := [line["references"] for line in new if "references" in line]:
-                self.set_references(task.question, said[-1])
+            if "references" in new:
+                self.set_references(task.question, now["references"].value)
 
     def on_guessed_scales(self) -> list[Task]:
         """Return the tasks whose scores would stay between the lowest mark and the highest."""
@@ -316,34 +360,21 @@ class Session:
         self.assessments.pop(task, None)
         self.opinions.pop(task, None)
 
-    def _settle_earlier_lines(self, earlier: str | None) -> None:
-        if earlier not in [None, *EARLIER]:
-            raise ValueError(f"earlier must be 'use' or 'ignore', not {earlier!r}.")
-        for task in [task for task in self.quiz.tasks if task in self.journal.unsure]:
-            if earlier is None:
-                raise NeedsChoice(
-                    f"{self.journal.path.name} has a scale, a model answer or marks for "
-                    f"{task.title!r}, which may be from another file of the same name.",
-                    "earlier",
-                    EARLIER,
-                )
-            self.journal.add(task, earlier=earlier)
-
     def _first_reading(self, task: Task, notation: Notation) -> Marking:
-        remembered = self.journal.latest(task, "scale")
+        remembered, filled = self.journal.setting(task, "scale"), filled_cells(self.authors, task)
         try:
             if notation.scale is None and remembered and task not in self.saved:
-                notation = Notation.from_scale(remembered["scale"])
+                notation = Notation.from_scale(remembered)
             return self._read(task, notation)
         except ValueError as error:  # one question's marks must not stop the others
             if isinstance(error, NeedsChoice) and error.field == "zeros":
                 raise
-            unread = FileMarks(np.full(len(task.rows), np.nan), from_scorer(self.fills, task)[0])
+            unread = FileMarks(np.full(len(task.rows), np.nan), filled)
             return Marking(Notation(), unread, error=error)
 
     def _read(self, task: Task, notation: Notation) -> Marking:
         zeros = self.zeros if task in self.quiz.tasks else "marks"
-        return replayed(self.journal, task, marks_in_file(self.fills, task, notation, zeros))
+        return replayed(self.journal, task, marks_in_file(self.authors, task, notation, zeros))
 
     def _replay(self, task: Task) -> None:
         before, after = self.markbook[task], replayed(self.journal, task, self.markbook[task])

@@ -37,15 +37,16 @@ def scales_by_task(quiz: Quiz, notations: dict[str, Notation]) -> dict[Task, Not
     return scales
 
 
-def reworded(quiz: Quiz, key: list[KeyRow]) -> Quiz:
-    """Return the quiz with the key's wording of its questions. Each still answers to its name."""
+def wordings_by_question(quiz: Quiz, key: list[KeyRow]) -> dict[Question, str]:
+    worded = [row for row in key if row.wording]
+    return {t.question: row.wording for row in worded for t in tasks_named(quiz, row.question)}
+
+
+def reworded(quiz: Quiz, wordings: dict[Question, str]) -> Quiz:
+    """Return the quiz with these wordings of its questions. Each still answers to its name."""
     new = {
-        task.question: replace(
-            task.question, wording=row.wording, first_wording=task.question.wording
-        )
-        for row in key
-        if row.wording
-        for task in tasks_named(quiz, row.question)
+        question: replace(question, wording=wording, first_wording=question.wording)
+        for question, wording in wordings.items()
     }
     return quiz.with_each(lambda t: replace(t, question=new.get(t.question, t.question)))
 

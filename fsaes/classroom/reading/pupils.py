@@ -10,19 +10,58 @@ from fsaes.classroom.reading.columns import Column, Columns
 from fsaes.classroom.reading.quiz import Pupil
 
 NEARLY_ALL = 0.9
+ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 
-def find_ids(columns: Columns, name: Column | None, parts: list[str], taken: set[int]) -> list[str]:
-    """Return each row's id: from the column named, or the first that tells the pupils apart."""
-    if name is not None or set(columns.sheet.named("id")) - taken:
-        return columns.cells[columns.chosen("id" if name is None else name, "id")]
-    for at in columns.titled(titles.IDS):
+def identifying_columns(
+    columns: Columns, named: Column | None, taken: set[int]
+) -> tuple[list[int], list[int]]:
+    """Return the columns of ids or addresses, and those of names. Any may repeat a value."""
+    titled = set(columns.titled(titles.PUPILS))
+    if named is not None:
+        titled.add(columns.chosen(named, "id"))
+    ids, names = [], []
+    for at in sorted(set(columns.own) - taken):
+        has_addresses = columns.distinct(at) and all(map(ADDRESS.fullmatch, columns.distinct(at)))
+        if has_addresses or (at in titled and titles.ID_WORD.search(columns.titles[at])):
+            ids.append(at)
+        elif at in titled:
+            names.append(at)
+    return ids, names
+
+
+def first_telling(columns: Columns, among: list[int], parts: list[str]) -> list[str] | None:
+    """Return the cells of the first of these columns that tells the pupils apart."""
+    for at in among:
         known = {pair for pair in zip(columns.cells[at], parts, strict=True) if pair[0]}
         # A pupil may have a row for each option of a question.
         is_complete = any(parts) and all(columns.cells[at]) and len(columns.distinct(at)) > 2
-        if at not in taken and (len(known) > NEARLY_ALL * len(parts) or is_complete):
+        if len(known) > NEARLY_ALL * len(parts) or is_complete:
             return columns.cells[at]
-    return [""] * len(parts)
+    return None
+
+
+def find_ids(
+    columns: Columns, named: Column | None, parts: list[str], taken: set[int]
+) -> tuple[list[str], list[str]]:
+    """Return each row's id, and what the output calls the row. Either may be a whole name."""
+    if named is not None or set(columns.sheet.named("id")) - taken:
+        cells = columns.cells[columns.chosen("id" if named is None else named, "id")]
+        return cells, cells
+    # A first name or a surname is no id, however few share it in this class.
+    halves = {*columns.titled(titles.FIRST_NAME), *columns.titled(titles.LAST_NAME)}
+    if columns.titled(titles.FIRST_NAME):
+        halves.update(at for at in columns.own if columns.titles[at] in ["name", "nom"])
+    titled = [at for at in columns.titled(titles.IDS) if at not in taken | halves]
+    shown = first_telling(columns, titled, parts)
+    proper = [
+        at
+        for at in identifying_columns(columns, None, taken)[0]
+        if len(set(zip(columns.cells[at], parts, strict=True))) > len(set(parts))
+        and (not any(parts) or len(columns.distinct(at)) < len(parts))  # else it is the answer's
+    ]
+    ids = first_telling(columns, proper, parts) or shown or [""] * len(parts)
+    return ids, shown or ids
 
 
 def find_names(columns: Columns, taken: set[int]) -> tuple[list[str], list[str]]:
@@ -57,12 +96,12 @@ def without_suffix(id: str) -> str:
 
 
 def find_pupils(
-    columns: Columns, name: Column | None, parts: list[str], taken: set[int]
+    columns: Columns, named: Column | None, parts: list[str], taken: set[int]
 ) -> tuple[list[Pupil], list[str]]:
     """Return each row's pupil, and what the output calls the row. `parts` holds its question."""
-    ids = find_ids(columns, name, parts, taken)
+    ids, shown = find_ids(columns, named, parts, taken)
     # A teacher who names the column may want to keep the names out.
-    names, surnames = find_names(columns, taken) if name is None else (ids, [""] * len(ids))
+    names, surnames = find_names(columns, taken) if named is None else (ids, [""] * len(ids))
     uses = Counter(zip(ids, parts, strict=True))
     shared = {id for (id, _), count in uses.items() if count > 1}
     names = [name or from_path(id) for id, name in zip(ids, names, strict=True)]
@@ -74,14 +113,25 @@ def find_pupils(
 
     known: dict[tuple[str | int, int], Pupil] = {}
     attempts: Counter[tuple[str, str]] = Counter()
-    pupils, labels = [], []
+    pupils = []
     for at, row in enumerate(columns.rows):
-        key, id = keys[at], ids[at]
+        key = keys[at]
         attempts[key, parts[at]] += 1
-        pupil = Pupil(key, names[at] or without_suffix(key) or f"row {row}", surnames[at])
+        name = names[at] or without_suffix(key) or f"row {row}"
+        pupil = Pupil(key, name, surnames[at], full_name=names[at])
         pupils.append(known.setdefault((key or row, attempts[key, parts[at]]), pupil))
-        labels.append(id if id and uses[id, parts[at]] == 1 else f"row {row}")
-    return pupils, labels
+    return pupils, row_labels(columns.rows, parts, [shown, ids, keys])
+
+
+def row_labels(rows: list[int], parts: list[str], choices: list[list[str]]) -> list[str]:
+    """Call each row by the first of these that no other answer to its question has."""
+    labels = [f"row {row}" for row in rows]
+    for cells in reversed(choices):
+        uses = Counter(zip(cells, parts, strict=True))
+        for at, cell in enumerate(cells):
+            if cell and uses[cell, parts[at]] == 1:
+                labels[at] = cell
+    return labels
 
 
 def told_apart(pupils: list[Pupil], labels: list[str], among: list[int]) -> list[Pupil]:

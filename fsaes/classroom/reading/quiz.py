@@ -32,6 +32,7 @@ class Pupil:
     id: str  # the same in every export. It is "" where the file does not say who wrote
     name: str
     surname: str = ""
+    full_name: str = ""  # as the file has it, without what tells namesakes apart
 
     @property
     def in_register(self) -> list[str | int]:
@@ -58,11 +59,11 @@ class Question:
     is_html: bool
     is_closed: bool
     is_from_bank: bool  # so that only some of the pupils drew it
-    first_wording: str = ""  # the file's, where a key has given another
+    first_wording: str | None = None  # the file's, where a key has given another
 
     @property
     def known_as(self) -> list[str]:
-        return [self.title, self.wording, self.first_wording]
+        return [self.title, self.wording, self.first_wording or ""]
 
     @cached_property
     def written(self) -> NDArray:
@@ -102,7 +103,6 @@ class AppMarks:
     sighted: set[int] = field(default_factory=set)
     conflicts: dict[int, str] = field(default_factory=dict)
     comments: dict[int, str] = field(default_factory=dict)
-    strays: set[str] = field(default_factory=set)  # marked answers that the file no longer has
 
 
 @dataclass(frozen=True)
@@ -248,6 +248,8 @@ class Quiz:
     tasks: tuple[Task, ...]  # to be marked
     others: tuple[Task, ...]  # closed questions, and those that were not chosen
     notes: tuple[str, ...]
+    id_columns: tuple[int, ...]  # those that hold an id or an address of the pupil
+    name_columns: tuple[int, ...]  # and those that hold their name, or a part of it
     notation: Notation = field(default_factory=Notation)  # with a scale, if the file lists one
 
     def with_each(self, change: Callable[[Task], Task]) -> "Quiz":

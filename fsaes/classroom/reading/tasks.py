@@ -13,7 +13,7 @@ from fsaes.classroom.files.submission import PICTURE
 from fsaes.classroom.reading.columns import Column
 from fsaes.classroom.reading.notation import Notation
 from fsaes.classroom.reading.plan import Plan
-from fsaes.classroom.reading.pupils import find_pupils, told_apart
+from fsaes.classroom.reading.pupils import find_pupils, identifying_columns, told_apart
 from fsaes.classroom.reading.questions import is_closed, wording_of
 from fsaes.classroom.reading.quiz import Pupil, Question, Quiz, Task
 
@@ -61,12 +61,15 @@ def make_quiz(plan: Plan, id: Column | None, notes: list[str]) -> Quiz:
     if not plan.parts and not (plan.is_named and plan.labels is None):
         chosen = open_tasks(plan, chosen)
     opened = {task.question: replace(task.question, is_closed=False) for task in chosen}
+    id_columns, name_columns = identifying_columns(columns, id, taken)
     return Quiz(
         columns.sheet,
         pupils=tuple(dict.fromkeys(pupils[at] for at in sorted(rows))),
         tasks=tuple(replace(task, question=opened[task.question]) for task in chosen),
         others=tuple(task for task in every if task not in chosen),
         notes=tuple(notes),
+        id_columns=tuple(id_columns),
+        name_columns=tuple(name_columns),
     )
 
 

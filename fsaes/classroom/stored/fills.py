@@ -1,25 +1,89 @@
-"""This computer's record of which marks in a written table came from the scorer.
+"""A record of which marks in a written table came from the scorer.
 
-A table's journal stays behind when the table is copied or renamed, and this does not. It holds
-only digests: no name, text or mark can be read from it.
+It is kept beside the table, and on this computer too, since the table's journal stays behind when
+the table is copied or renamed. It holds only digests: no name, text or mark can be read from it.
 """
 
 import os
+from collections import Counter
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 
 from fsaes.classroom.files.disk import OWNER
-from fsaes.classroom.reading.notation import Notation
+from fsaes.classroom.files.sheet import plain
+from fsaes.classroom.reading.notation import Notation, is_blank
 from fsaes.classroom.reading.quiz import Task
-from fsaes.classroom.stored.journal import Entry, Journal, append, read_lines
+from fsaes.classroom.stored.lines import Line, append
+from fsaes.classroom.stored.snapshot import answer_digest, is_sentence, title_of
 
-FORMAT, VERSION = "fsaes fills", 1
-# A score that nobody checked, and a mark that was given with the score in view.
-KINDS = ["filled", "sighted"]
-# A teacher who marks the same answers by hand agrees with the scorer less often than this.
-LEAST_UNCHANGED, FEWEST_IN_SOURCE = 0.8, 10
+FORMAT, VERSION = "fsaes fills", 2
+# A person's mark, one that was given with the score in view, and a score that nobody checked.
+TYPED, SIGHTED, FILLED, BLANK = "typed", "sighted", "filled", "blank"
+
+
+class MarkCell(NamedTuple):
+    answer: str  # a digest of the answer, and of its pupil unless it is a sentence
+    own: str  # of the pupil, the answer and the mark
+    anyones: str  # of the answer and the mark
+    kind: str
+
+
+@dataclass(frozen=True)
+class Fill:
+    """One column of marks. All but `is_reply` and each cell's kind are digests."""
+
+    question: str
+    column: str
+    cells: list[MarkCell]
+    source: str = ""  # of the path of the table that it was made from
+    file: str = ""  # of the bytes that were written
+    is_reply: bool = False  # whether the kinds are the teacher's word
+
+    @property
+    def has_help(self) -> bool:
+        return any(cell.kind in [SIGHTED, FILLED] for cell in self.cells)
+
+    @classmethod
+    def from_line(cls, content: Line) -> "Fill":
+        return replace(cls(**content), cells=[MarkCell(*cell) for cell in content["cells"]])
+
+
+def digest(*parts: object) -> str:
+    return sha256("\n".join(map(str, parts)).encode(errors="replace")).hexdigest()[:12]
+
+
+def file_digest(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest()[:16] if path.is_file() else ""
+
+
+def question_digest(task: Task) -> str:
+    return digest(title_of(task.sheet, task.text_column), task.question.part)
+
+
+def column_digest(title: str) -> str:
+    return digest(plain(title))
+
+
+def as_saved(cell: str) -> float | str:
+    """A spreadsheet may have saved "2.50" as "2,5"."""
+    return Notation().value(cell) if Notation().is_mark(cell) else cell.casefold()
+
+
+def mark_cells(task: Task, cells: list[str], kinds: dict[int, str]) -> list[MarkCell]:
+    """Digest a column of marks. A mark whose kind is not given is a typed one."""
+    found, seen = [], Counter[tuple[str, str]]()
+    for at, (pupil, text) in enumerate(zip(task.question.pupils, task.texts, strict=True)):
+        answer, mark = answer_digest(text), as_saved(cells[at])
+        seen[pupil.id, answer] += 1
+        whose = digest(pupil.id, answer, seen[pupil.id, answer])
+        kind = BLANK if is_blank(cells[at]) else kinds.get(at, TYPED)
+        known_by = digest(answer) if is_sentence(answer) else whose
+        found.append(MarkCell(known_by, digest(whose, mark), digest(answer, mark), kind))
+    return found
 
 
 def record_file() -> Path:
@@ -27,54 +91,7 @@ def record_file() -> Path:
     return Path(folder).expanduser() / "fills.jsonl"
 
 
-def digest(*parts: object) -> str:
-    return sha256("\n".join(map(str, parts)).encode(errors="replace")).hexdigest()[:12]
-
-
-def digests(journal: Journal, task: Task, cells: list[str]) -> list[tuple[str, str]]:
-    """Return one digest for each answer, and one for the answer with its mark."""
-    found = []
-    places = journal.places(task.question).of
-    for place, pupil, cell in zip(places, task.question.pupils, cells, strict=True):
-        text, _, copy = place["answer"].partition("-")
-        answer = [text, pupil.id or copy, task.trait]
-        mark = Notation().value(cell) if Notation().is_mark(cell) else cell.casefold()
-        found.append((digest(*answer), digest(*answer, mark)))
-    return found
-
-
-class Fills:
-    """A line for each column of marks that was written with the scorer's help."""
-
-    def __init__(self, journal: Journal) -> None:
-        self.journal, self.source = journal, digest(journal.path)
-        lines = read_lines(record_file())
-        self.lines = [line for line in lines if line["version"] == VERSION]
-
-    def add(self, task: Task, cells: list[str], **positions: set[int]) -> None:
-        own = digests(self.journal, task, cells)
-        line = {"format": FORMAT, "version": VERSION, "source": self.source, "cells": dict(own)}
-        line |= {kind: [own[at][0] for at in sorted(positions[kind])] for kind in KINDS}
-        record_file().parent.mkdir(parents=True, exist_ok=True)
-        append(record_file(), [line], OWNER)
-
-    def find(self, task: Task) -> dict[str, set[int]] | None:
-        """Return the positions of each kind, if this column is one that was written here."""
-        own = digests(self.journal, task, task.cells(task.score_column))
-        marks = dict(own)
-        lines = [line for line in reversed(self.lines) if self._is_copy(line, marks)]
-        if not lines:
-            return None
-        line = max(lines, key=lambda line: len(line["cells"].items() & marks.items()))
-        same = {
-            answer: at for at, (answer, mark) in enumerate(own) if line["cells"].get(answer) == mark
-        }
-        return {kind: {same[answer] for answer in line[kind] if answer in same} for kind in KINDS}
-
-    def _is_copy(self, line: Entry, marks: dict[str, str]) -> bool:
-        here = [answer for kind in KINDS for answer in line[kind] if answer in marks]
-        unchanged = sum(marks[answer] == line["cells"][answer] for answer in here)
-        if line["source"] == self.source:  # where the teacher is likeliest to mark on by hand
-            return unchanged == len(here) >= FEWEST_IN_SOURCE
-        is_this_class = len(line["cells"].keys() & marks.keys()) > len(marks) / 2
-        return is_this_class and unchanged >= max(LEAST_UNCHANGED * len(here), 1)
+def record(fills: list[Fill]) -> None:
+    record_file().parent.mkdir(parents=True, exist_ok=True)
+    lines = [{"format": FORMAT, "version": VERSION, "filled": asdict(fill)} for fill in fills]
+    append(record_file(), lines, OWNER)

@@ -3,7 +3,7 @@
 from collections import UserDict
 from pathlib import Path
 
-from fsaes.classroom.stored.journal import append, read_lines
+from fsaes.classroom.stored.lines import append, read_lines, unreadable
 from fsaes.models.runtime.reply import Reply
 
 FORMAT, VERSION, SUFFIX = "fsaes replies", 1, ".replies.jsonl"
@@ -21,7 +21,7 @@ class Replies(UserDict[str, Reply]):
                     raise KeyError(line)
                 self.data[line["request"]] = Reply(**line["reply"])
         except (KeyError, TypeError) as error:
-            raise ValueError(f"{self.path} is damaged, or was written by a later fsaes.") from error
+            raise unreadable(self.path) from error
 
     def __setitem__(self, request: str, reply: Reply) -> None:
         line = {"format": FORMAT, "version": VERSION, "request": request, "reply": reply._asdict()}

@@ -15,6 +15,8 @@ const MARKING = ["mark", "skip", "undo"];
 const LARGEST_UPLOAD = 9e6; // Tornado drops a message of over 10 MB
 const STOPPED = "fsaes mark has stopped. Start it again, and your saved marks will be there.";
 
+const isCtrlZ = ({ key, ctrlKey, metaKey, shiftKey }) => key?.toLowerCase() === "z" && (ctrlKey || metaKey) && !shiftKey;
+
 function render({ model, el }) {
   const root = document.createElement("div");
   root.className = "fsaes fsaes-app mathjax_ignore tex2jax_ignore";
@@ -30,7 +32,7 @@ function render({ model, el }) {
   let isDrawing = false;
 
   function draw() {
-    const { news, ...html } = model.get("parts");
+    const { news, searched, ...html } = model.get("parts");
     root.ariaBusy = String(!hasStopped && (news === undefined || pending.length > 0));
     if (news === undefined) return;
     const hadFocus = root.contains(document.activeElement);
@@ -42,6 +44,8 @@ function render({ model, el }) {
       isDrawing = false;
       if (name === "comments") restoreDrafts(typing);
     }
+    const search = find("[type=search]");
+    if (search && !pending.length && search.value !== searched) search.value = searched;
     if (isFirst && root.closest(".fsaes-page")) {
       (find(".steps") ? find("[name=scale]:not(details *)") ?? root : find("input")).focus();
     }
@@ -151,7 +155,7 @@ function render({ model, el }) {
 
   root.addEventListener("keydown", (event) => {
     const { key, target } = event;
-    const isUndo = key === "z" && (event.ctrlKey || event.metaKey) && !target.value;
+    const isUndo = isCtrlZ(event) && !target.value;
     if (target.matches("textarea, input, select") && !(isUndo && target.name === "scale")) {
       const leaves = key === "Escape" || (key === "Enter" && target.matches("[type=search]"));
       const saves = key === "Enter" && target.matches("textarea") && !target.form && !event.shiftKey;
@@ -168,16 +172,22 @@ function render({ model, el }) {
     if (!event.repeat || key.startsWith("Arrow")) action();
   });
 
-  function keyAction({ key, target, ctrlKey, metaKey, altKey }) {
+  function keyAction(event) {
+    const { key, target, ctrlKey, metaKey, altKey } = event;
     const press = (control) => control && (() => control.click());
-    if (ctrlKey || metaKey || altKey) return key === "z" && press(find("[data-do=undo]"));
+    if (ctrlKey || metaKey || altKey) return isCtrlZ(event) && press(find("[data-do=undo]"));
     const marks = [...root.querySelectorAll(".active .mark")];
     const starting = marks.filter((mark) => mark.textContent.toLowerCase().startsWith(key.toLowerCase()));
     const box = find(".active [name^=task]");
-    if (key.length === 1 && starting.length === 1) return press(starting[0]);
-    if (box && (starting.length > 1 || /^[\d-]$/.test(key))) {
-      return () => { box.value = key; box.focus(); }; // such as 2, which may become 2.5
+    // Where some marks need Enter, all do. Else the Enter after a 7 would accept the next score.
+    if (box && key.length === 1 && (starting.length || /[\d-]/.test(key))) {
+      return () => {
+        box.value = starting.length === 1 ? starting[0].textContent : key;
+        box.focus();
+        box.setSelectionRange(1, box.value.length); // so that the rest can be typed, or left
+      };
     }
+    if (key.length === 1 && starting.length === 1) return press(starting[0]);
     if (marks.length && /^\d$/.test(key)) {
       return () => send({ ...marks[0].dataset, [Object.keys(marks[0].dataset).at(-1)]: key }); // to be told why not
     }

@@ -1,5 +1,6 @@
 """Where the teacher is in the app: the question, the step, and the answer on show."""
 
+import re
 import unicodedata
 from copy import copy
 
@@ -11,9 +12,9 @@ from fsaes.classroom.marking.session import Session
 from fsaes.classroom.reading.quiz import Question, Task
 from fsaes.models.fewshot.priors import likely_kind
 
-PICKS, CHECK = "picks", "check"
+PICKS, CHECK, EXPORT = "picks", "check", "export"
 SMALL_CLASS, FEW_PICKS, MANY_PICKS, MOST_PICKS = 60, 10, 20, 500
-MOST_LISTED = 400
+MOST_LISTED, NOT_FOUND = 400, 4
 
 
 def searchable(text: str) -> str:
@@ -22,6 +23,22 @@ def searchable(text: str) -> str:
         return text.casefold()
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def misfit(wanted: list[str], name: str, text: str) -> int:
+    """Return how loosely the worst of a search's words fits: "ann" finds Ann, Anna, then Joanna."""
+    words = [*name.split(), *re.findall(r"\w+", name)]
+
+    def looseness(word: str) -> int:
+        if word in words:
+            return 0
+        if any(each.startswith(word) for each in words):
+            return 1
+        if word in name:
+            return 2
+        return 3 if word in text else NOT_FOUND
+
+    return max(map(looseness, wanted))
 
 
 class Desk:
@@ -113,15 +130,11 @@ class Desk:
         order = np.lexsort([-estimate, -np.nan_to_num(merit, nan=np.inf)])
         if not (wanted := searchable(self.search).split()):
             return order.tolist()
-        question, by_name, by_text = self.question, [], []
+        question, misfits = self.question, {}
         for at in order.tolist():
             name = searchable(f"{question.pupils[at].name} {question.names[at]}")
-            text = searchable(question.texts[at])
-            if all(word in name for word in wanted):
-                by_name.append(at)
-            elif all(word in name or word in text for word in wanted):
-                by_text.append(at)
-        return by_name + by_text
+            misfits[at] = misfit(wanted, name, searchable(question.texts[at]))
+        return sorted((at for at in misfits if misfits[at] != NOT_FOUND), key=misfits.__getitem__)
 
     @property
     def flagged(self) -> list[int]:

@@ -8,6 +8,7 @@ from fsaes.classroom.files.choices import NeedsChoice, advised
 from fsaes.classroom.files.disk import check_output
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
+from fsaes.classroom.reading.quiz import counted
 from fsaes.classroom.stored.scorers import save_task_scorers
 from fsaes.classroom.views.pages import (
     is_pupils_page,
@@ -71,6 +72,18 @@ class Export:
             raise ValueError(
                 "A scorer with a second opinion cannot be saved. Go on without saving it."
             )
+
+    def notes(self, session: Session) -> list[str]:
+        """Say what the table has no room for."""
+        without_column = [task for task in session.quiz.tasks if task.comment_column is None]
+        comments = sum(len(task.comments) for task in without_column)
+        if not (self.fill and comments):
+            return []
+        kept = "on the pupils' pages" if self.feedback else "in the journal"
+        return [
+            f"Left out of the table, which has no column for feedback: "
+            f"{counted(comments, 'comment')}. Your comments are still {kept}."
+        ]
 
     def write(self, session: Session) -> list[Path]:
         quiz = session.quiz

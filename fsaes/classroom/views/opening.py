@@ -38,7 +38,7 @@ def open_session(file: Path, options: dict[str, Any]) -> Session:
     for question in session.quiz.questions:
         session.set_references(question, session.references[question])
     for task in session.quiz.tasks:
-        session.keep_rubric(task)
+        session.keep_rubric_and_wording(task)
         if not task.error and task.notation.scale:
             session.set_scale(task, task.notation.scale)
         elif not task.error and task.maximum:
@@ -49,10 +49,11 @@ def open_session(file: Path, options: dict[str, Any]) -> Session:
 
 def likely_scale(task: Task) -> str:
     """Return a scale that holds a task's marks and its maximum, or "" if it has neither."""
-    known = np.append(task.marks, [0, 1, task.maximum] if task.maximum else [])
-    if len(set(known[~np.isnan(known)])) < 2:
+    scale = Scale.out_of(task.maximum, task.marks)
+    known = np.append(task.marks, [0, task.maximum] if task.maximum else [])
+    if scale is None and len(set(known[~np.isnan(known)])) < 2:
         return ""
-    return typed_scale(Scale.guessed(known))
+    return typed_scale(scale or Scale.guessed(known))
 
 
 def typed_scale(scale: Scale) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import regex
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fsaes.classroom.files.disk import replacing
@@ -19,6 +20,7 @@ from fsaes.classroom.views import summary
 from fsaes.evaluation.audit import LEAST_AGREEMENT
 
 MOST_BARS, LONGEST_NAME = 13, 60
+WORD = regex.compile(r"[\w@+-]+(?:[.'\u2019][\w@+-]+)*")  # such as O'Brien, or an address
 DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # no file on Windows
 SIGNATURE = '<meta name="generator" content="fsaes, a page for one pupil">'
 TEMPLATES = Environment(
@@ -129,9 +131,11 @@ def page_names(pupils: Iterable[Pupil]) -> dict[Pupil, str]:
     """Give each pupil a file name that any system allows, and that no other pupil has."""
     names, taken = {}, set()
     for pupil in pupils:
-        words = re.findall(r"[\w@-]+", unicodedata.normalize("NFC", pupil.name))
-        stem = " ".join(words)[:LONGEST_NAME].strip() or "pupil"
-        stem += " page" * bool(DEVICES.fullmatch(stem))
+        words = WORD.findall(unicodedata.normalize("NFC", pupil.name))
+        stem = " ".join(words)[:LONGEST_NAME].strip(" .") or "pupil"
+        start, dot, rest = stem.partition(".")
+        if DEVICES.fullmatch(start):
+            stem = f"{start} page{dot}{rest}"
         options = (stem + f" ({n})" * (n > 1) for n in count(1))
         name = next(option for option in options if option.casefold() not in taken)
         taken.add(name.casefold())

@@ -26,19 +26,20 @@ POLICY = (
 
 
 class Site:
-    """What the tabs share. A new or reloaded tab goes on from the window that was used last."""
+    """What the tabs share. A reloaded tab keeps its window, and a new one follows the latest."""
 
     def __init__(self, first_window: Callable[[], Window]) -> None:
         self.first_window, self.token = first_window, secrets.token_hex(24)
         self.latest: Window | None = None
+        self.windows: dict[str, Window] = {}  # by the name that its tab has given it
         self.tabs: list[Tab] = []
         # Other users can read a command line, so the browser is handed the address in a file.
         # It is in the home folder because a sandboxed browser cannot read the temporary one.
         self.signpost = Path.home() / f"fsaes-mark-{secrets.token_hex(4)}.html"
 
-    def new_window(self) -> Window:
+    def new_window(self, was: str = "") -> Window:
         self.latest = self.latest or self.first_window()
-        return self.latest.another()
+        return self.windows.get(was, self.latest).another()
 
     def open_browser(self, address: str) -> None:
         create(self.signpost, OWNER)
@@ -75,7 +76,9 @@ class Tab(Guarded, websocket.WebSocketHandler):
     """A message is JSON. A file's bytes go just before it. Tornado refuses another Origin."""
 
     def open(self, *_: str, **__: str) -> None:
-        self.window, self.content = self.site.new_window(), b""
+        self.window, self.content = self.site.new_window(self.get_query_argument("was", "")), b""
+        if name := self.get_query_argument("window", ""):
+            self.site.windows[name] = self.window
         self.site.tabs.append(self)
         self.show({})
 

@@ -10,6 +10,7 @@ from fsaes.classroom.marking.assessment import Assessment
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.quiz import Question, counted, some
+from fsaes.classroom.stored.placing import Unplaced
 
 
 def of_picks(session: Session, picks: dict[Question, list[int]]) -> list[str]:
@@ -26,7 +27,7 @@ def of_picks(session: Session, picks: dict[Question, list[int]]) -> list[str]:
         errors = [f"Left alone. {task.error}" for task in tasks if task.error]
         paragraphs += ["\n".join(lines)] if picked else errors or ["Nothing is left to mark."]
         paragraphs += dict.fromkeys(p for t in tasks for p in [t.columns_used(), *t.warnings()])
-    return [*paragraphs, *session.notes()]
+    return [*paragraphs, *session.assumptions(), *about_unplaced(session)]
 
 
 def heading(question: Question, title: str) -> str:
@@ -34,7 +35,8 @@ def heading(question: Question, title: str) -> str:
 
 
 def flags_to_repeat(session: Session, options: dict[str, Any]) -> list[str]:
-    flags = [f"--{name}" for name in options if options[name] is not None and name != "earlier"]
+    kept = ["earlier", "filled"]  # in the journal
+    flags = [f"--{name}" for name in options if options[name] is not None and name not in kept]
     said = [f"Give fsaes score the same {' and '.join(flags)}."] if flags else []
     if "--zeros" not in flags and any(t.in_file.zeros_are_blank for t in session.quiz.tasks):
         said.append("Add --zeros unmarked to fsaes score, so that the other zeros are not learnt.")
@@ -67,8 +69,27 @@ def of_scores(session: Session) -> list[str]:
             str(row) for row, why in zip(task.rows, assessment.reasons, strict=True) if why
         ]:
             paragraphs.append(f"To look at yourself: row {some(rows)}.")
-    whole = [*session.notes(), *about_totals(Totals.of(session))]
-    return [*paragraphs, *["== The whole quiz"] * (len(tasks) > 1 and bool(whole)), *whole]
+    whole = [*session.assumptions(), *about_totals(Totals.of(session))]
+    if whole and len(tasks) > 1:
+        paragraphs.append("== The whole quiz")
+    return [*paragraphs, *whole, *about_unplaced(session)]
+
+
+def count_unplaced(unplaced: list[Unplaced]) -> str:
+    counts = {
+        kind: sum(bool(each.value(kind)) for each in unplaced) for kind in ["mark", "comment"]
+    }
+    things = [counted(n, kind) for kind, n in counts.items() if n] or ["settings"]
+    return f"Saved earlier, and not used: {' and '.join(things)}"
+
+
+def about_unplaced(session: Session) -> list[str]:
+    if not (unplaced := session.unplaced):
+        return []
+    advice = "Say whose they are in fsaes mark, or add --earlier ignore to leave them out."
+    if any(each.is_in_doubt for each in unplaced):
+        advice = "Add --earlier use if this is the same quiz, or --earlier ignore if it is not."
+    return [f"== {count_unplaced(unplaced)}", *map(str, unplaced), advice]
 
 
 def what_was_done(assessment: Assessment) -> str:

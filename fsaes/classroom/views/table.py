@@ -1,5 +1,6 @@
 """The teacher's own table, with what a session adds to it."""
 
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
@@ -10,7 +11,17 @@ from fsaes.classroom.marking.assessment import SCORES, Assessment
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.quiz import Question, Task
-from fsaes.classroom.stored.journal import append, journal_of
+from fsaes.classroom.stored.fills import (
+    FILLED,
+    SIGHTED,
+    Fill,
+    column_digest,
+    file_digest,
+    mark_cells,
+    question_digest,
+    record,
+)
+from fsaes.classroom.stored.journal import journal_of, note_fills
 
 
 class Output:
@@ -110,21 +121,28 @@ class Output:
 
     def write(self, path: Path, overwrite: bool) -> None:
         """Write the table, and note which marks are really scores: first here, then beside it."""
-        for task in self.tasks:
-            if (column := self.mark_columns[task]) is not None and (
-                self.filled[task] or task.sighted
-            ):
-                written = [cell.strip() for cell in self.sheet.column(column, task.rows)]
-                self.session.fills.add(
-                    task, written, filled=set(self.filled[task]), sighted=task.sighted
-                )
-        write_sheet(self.sheet, path, overwrite, self.session.mode)
-        own, lines = self.session.journal, []
-        for task, cells in self.filled.items():
-            answers = [own.places(task.question).of[at] | {"cell": cells[at]} for at in cells]
-            lines.append(own.line(task, filled=True, answers=answers))
+        fills, session = self._fills(), self.session
+
+        def note_on_this_computer(draft: Path) -> None:
+            file = file_digest(draft)
+            if helped := [fill for fill in fills if fill.has_help]:
+                record([replace(fill, file=file) for fill in helped])
+
+        write_sheet(self.sheet, path, overwrite, session.mode, note_on_this_computer)
         if any(self.filled.values()) or journal_of(path).exists():
-            append(journal_of(path), lines, self.session.mode)
+            note_fills(journal_of(path), fills, session.mode)
+
+    def _fills(self) -> list[Fill]:
+        fills = []
+        for task, column in self.mark_columns.items():
+            if column is not None:
+                written = [cell.strip() for cell in self.sheet.column(column, task.rows)]
+                kinds = dict.fromkeys(task.sighted, SIGHTED)
+                kinds |= dict.fromkeys(self.filled[task], FILLED)
+                about = question_digest(task), column_digest(self.sheet.header[column])
+                cells = mark_cells(task, written, kinds)
+                fills.append(Fill(*about, cells, self.session.authors.source))
+        return fills
 
     def _put_assessment(self, assessment: Assessment, tag: str) -> None:
         task, notation = assessment.task, assessment.task.notation

@@ -15,13 +15,13 @@ from fsaes.classroom.files.choices import NeedsChoice, without_flags
 from fsaes.classroom.stored.recent import recent_files, remember
 from fsaes.classroom.stored.replay import marks_nearby
 from fsaes.classroom.views import opening
-from fsaes.classroom.views.desk import CHECK, PICKS, Desk
+from fsaes.classroom.views.desk import CHECK, EXPORT, PICKS, Desk
 from fsaes.classroom.views.pages import TEMPLATES
 from fsaes.models.hub import MINILM
 
 EXCUSING = "To excuse a pupil, type EX in the file itself."
-CHOICES = ["text", "score", "id", "sheet", "zeros", "encoding", "language"]
-KEPT_IN_JOURNAL = ["scale", "reference", "key", "rubric", "earlier"]
+CHOICES = ["text", "score", "id", "sheet", "zeros", "encoding"]
+KEPT_IN_JOURNAL = ["scale", "reference", "key", "rubric", "earlier", "filled"]
 FOR_EVERY_FILE = ["judge", "judge_url"]
 BOXES = {"fill": False, "pages": True, "scorer": False}  # of the export, as they start
 PARTS = [
@@ -39,7 +39,8 @@ PARTS = [
 SCRIPT = Path(__file__).with_name("app.js").read_text(encoding="utf-8")
 STYLE = TEMPLATES.get_template("app.css").render()
 OPENING = ["open", "upload", "choose"]
-SAVING = ["mark", "comment", "reason", "undo", "scale", "references"]
+SAVING = ["mark", "comment", "reason", "undo", "scale", "references", "place", "leave"]
+CHANGED = "Nothing was written, because your file has changed. Check these first, and export again."
 STALE = "Not saved, because another window had changed this class's marks. This is the latest."
 
 
@@ -48,10 +49,16 @@ class Window:
 
     parts : the HTML of each part of the page, and the "news": how often another window has
         saved something. A click carries the news that it was made on, so a stale one is known.
+        "searched" is what the list has been narrowed by.
     """
 
     def __init__(
-        self, file: str | Path = "", *, encoder: str = MINILM, language: str = "en", **options: Any
+        self,
+        file: str | Path = "",
+        *,
+        encoder: str = MINILM,
+        language: str | None = None,
+        **options: Any,
     ) -> None:
         if unknown := set(options) - {*CHOICES, *KEPT_IN_JOURNAL, *FOR_EVERY_FILE, "opinion"}:
             raise TypeError(f"MarkingApp has no argument {unknown.pop()!r}.")
@@ -63,6 +70,7 @@ class Window:
         self.earlier: tuple[Path, int] | None = None  # marks that another journal has for this file
         self.saving: dict[str, Any] = {}
         self.written: list[Path] = []
+        self.export_notes: list[str] = []
         self.news = self.journal_size = 0
         self._attempt(self._load if file else lambda: None)
 
@@ -95,6 +103,19 @@ class Window:
         self.desk, self.earlier = Desk(session), marks_nearby(session.journal)
         self.saving = {"name": opening.usual_name(session.quiz), **BOXES}
 
+    def _read_again(self, desk: Desk) -> Desk:
+        """Open the same file as it is now, at the same question."""
+        saving = self.saving
+        self._load()
+        assert self.desk is not None
+        self.saving, self.news = saving, self.news + 1  # positions on the page are out of date
+        for question in self.desk.session.quiz.questions:
+            if question.title == desk.question.title:
+                self.desk.turn_to(question)
+        if desk.step == EXPORT:
+            self.desk.go(EXPORT)
+        return self.desk
+
     def on_open(self, file: str) -> None:
         # What was given without a file is for the first one that is opened.
         if self.desk or (self.file and file != self.file):
@@ -123,6 +144,20 @@ class Window:
             finally:
                 self._load()
 
+    def on_place(self, desk: Desk, id: str, at: str) -> None:
+        for each in desk.session.unplaced:
+            if each.id == id:
+                desk.session.place(each, int(at))
+        desk.refresh()
+
+    def on_leave(self, desk: Desk, id: str = "") -> None:
+        """Leave out one of the unplaced marks, or else all."""
+        desk.session.leave_out([each for each in desk.session.unplaced if id in ["", each.id]])
+
+    def on_use(self, desk: Desk) -> None:
+        self.options["earlier"] = "use"
+        self._read_again(desk)
+
     def on_scale(self, desk: Desk, task: str, scale: str, everywhere: str = "") -> None:
         own, tasks = desk.tasks[int(task)], desk.session.quiz.tasks
         for each in [own, *(t for t in tasks if everywhere and t.notation.scale is None)]:
@@ -139,6 +174,8 @@ class Window:
         desk.turn_to(desk.session.quiz.questions[int(number)])
 
     def on_step(self, desk: Desk, step: str) -> None:
+        if step == EXPORT and desk.session.is_outdated():
+            desk = self._read_again(desk)
         desk.go(step)
 
     def on_show(self, desk: Desk, at: str) -> None:
@@ -186,10 +223,16 @@ class Window:
     def on_export(self, desk: Desk, name: str, replace: str = "", **ticked: str) -> None:
         """Write the whole quiz: its table and its report, and what is ticked."""
         self.saving = {"name": name} | {box: bool(ticked.get(box)) for box in BOXES}
+        if desk.session.is_outdated():
+            seen = {each.id for each in desk.session.unplaced}
+            desk = self._read_again(desk)
+            if any(each.id not in seen for each in desk.session.unplaced):
+                raise ValueError(CHANGED)
         desk.session.refresh()
         if all(np.isnan(task.marks).all() for task in desk.session.quiz.tasks):
             raise ValueError("There is nothing to export yet. Mark some answers first.")
-        self.written = opening.export_as(**self.saving, overwrite=bool(replace)).write(desk.session)
+        export = opening.export_as(**self.saving, overwrite=bool(replace))
+        self.written, self.export_notes = export.write(desk.session), export.notes(desk.session)
 
     def on_download(self, desk: Desk, number: str) -> None:
         self.download = opening.download(self.written[int(number)])
@@ -227,12 +270,21 @@ class Window:
         self.journal_size = self.desk.session.journal.size() if self.desk else 0
         page = TEMPLATES.get_template("app.html").make_module({
             "app": self, "desk": self.desk, "recent": recent_files(), "opening": opening,
+            "needs_enter": needs_enter,
             "choice": problem if isinstance(problem, NeedsChoice) and not self.desk else None,
             "problem": without_flags(problem) or type(problem).__name__ if problem else "",
             "exists": isinstance(problem, FileExistsError),
         })  # fmt: skip
         parts = {name: str(getattr(page, name)()).strip() for name in PARTS}
-        self.parts: dict[str, Any] = parts | {"news": self.news}
+        self.parts: dict[str, Any] = parts | {
+            "news": self.news,
+            "searched": self.desk.search if self.desk else "",
+        }
+
+
+def needs_enter(labels: list[str]) -> bool:
+    """Say whether marks are typed into a box, since one key cannot tell some of them apart."""
+    return len(labels) > 21 or len({label[0].lower() for label in labels}) < len(labels)
 
 
 def as_option(field: str, chosen: str | list[str] | None) -> Any:
