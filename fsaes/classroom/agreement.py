@@ -23,8 +23,6 @@ EVEN_AT = 30  # with this many marks, hiding them counts as much as what the sco
 ESSAY_DOUBT = 1.5  # from n marks, essays are 1 + this / n times as uncertain as the scorer thinks
 UNFORESEEN = 0.15  # the spread of QWK that no simulation shows, at a QWK of 0
 MISSED_CHANGES, LENGTH_LUCK = 0.3, 2.6  # each is divided by the number of marks
-CEILING_QWK = 0.4  # what is usual where most answers have full marks
-CEILING_SHRINK, CEILING_SPREAD = 5, 1.4  # likewise divided by the number of marks
 
 TOO_FEW = (
     f"With fewer than {ENOUGH_MARKS} different answers marked blind, there is no telling how many "
@@ -96,11 +94,7 @@ class Agreement:
         kappas = qwk_of_each(*plausible_marks(tested, scorer.scale_, doubt))
         trust = n / (n + EVEN_AT)
         qwk = trust * metrics.qwk(hidden["mark"], hidden["score"]) + (1 - trust) * kappas.mean()
-        spread = np.hypot(kappas.std(), UNFORESEEN * (1 - max(qwk, 0) ** 2))
-        if has_ceiling(hidden["mark"], scorer.scale_):
-            qwk -= CEILING_SHRINK / n * max(qwk - CEILING_QWK, 0)
-            spread = np.hypot(spread, CEILING_SPREAD / n)
-        reach = BAND * spread
+        reach = BAND * np.hypot(kappas.std(), UNFORESEEN * (1 - max(qwk, 0) ** 2))
 
         near = tolerance(scorer.scale_)
         missed = 1 - metrics.adjacent_agreement(hidden["mark"], hidden["score"], within=near)
@@ -126,15 +120,6 @@ class Agreement:
 
     def __str__(self) -> str:
         return f"QWK {self.qwk:.2f}, likely between {self.low:.2f} and {self.high:.2f}"
-
-
-def has_ceiling(marks: pd.Series, scale: Scale) -> bool:
-    """Return whether most marks are the best, on a scale with partial credit.
-
-    The picks then hold the few very weak answers. The rest lose a little, which is harder to score.
-    """
-    best = marks.max() if scale.direction > 0 else marks.min()
-    return len(scale.levels) > 3 and bool((marks == best).mean() >= 0.5)
 
 
 def clears_the_bar(low: float, n_marks: int) -> bool:

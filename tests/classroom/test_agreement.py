@@ -59,15 +59,3 @@ def test_the_quick_qwk_is_the_usual_one():
     marks = np.random.default_rng(0).integers(4, size=(3, 20))
     assert qwk_of_each(marks, marks[0]) == pytest.approx([metrics.qwk(m, marks[0]) for m in marks])
     assert [tolerance(Scale.stated(range(top + 1))) for top in [3, 10, 100]] == [0, 0, 10]
-
-
-def test_mostly_full_marks_with_partial_credit_get_a_lower_figure_and_a_wider_band(
-    answers, monkeypatch
-):
-    pupils = pd.concat([answers.query("score == 3").head(14), answers.query("score < 3").head(6)])
-    marks = pupils["score"].where(np.arange(20) % 2 == 0)
-    scorer = FewShotScorer(scale=range(4)).fit(pupils["text"], marks)
-    cautious = Agreement.expected(scorer)
-    monkeypatch.setattr("fsaes.classroom.agreement.has_ceiling", lambda *_: False)
-    plain = Agreement.expected(scorer)
-    assert cautious.qwk < plain.qwk and cautious.low < plain.low - (plain.qwk - cautious.qwk)
