@@ -125,7 +125,7 @@ def test_numbers_are_compared_as_numbers(fsaes):
     assert out["fsaes_review"][:5].tolist() == [""] * 5
     assert out["fsaes_review"][5:].str.contains("no marked answer has this number").all()
     assert out[["fsaes_low", "fsaes_high"]][5:].to_numpy().tolist() == [["0", "1"]] * 4
-    assert numbers_in("3.5 cm") != numbers_in("3.5 m")
+    assert numbers_in("3.5 cm", "en") != numbers_in("3.5 m", "en")
 
 
 def test_a_number_that_is_the_model_answer_gets_full_marks_though_none_is_marked(fsaes):

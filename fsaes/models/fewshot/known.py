@@ -16,11 +16,11 @@ NEW_NUMBER = "new number"
 CERTAIN = [EMPTY, COPY, SAME_NUMBER, MODEL_ANSWER]
 
 
-def is_model_answer(text: str, model_answers: list[str]) -> bool:
+def is_model_answer(text: str, model_answers: list[str], language: str) -> bool:
     """A model answer that is a number is also right when it is written another way."""
+    answer = numbers_in(text, language)
     return any(
-        wording(text) == wording(right)
-        or (numbers_in(right)[0] and numbers_in(text) == numbers_in(right))
+        wording(text) == wording(right) or (answer[0] and answer == numbers_in(right, language))
         for right in model_answers
     )
 
@@ -28,14 +28,17 @@ def is_model_answer(text: str, model_answers: list[str]) -> bool:
 class Known:
     """`given` has the marked answers' `text` and `mark`, by position."""
 
-    def __init__(self, given: pd.DataFrame, model_answers: list[str], scale: Scale) -> None:
+    def __init__(
+        self, given: pd.DataFrame, model_answers: list[str], scale: Scale, language: str
+    ) -> None:
+        self.language = language
         self.marks, self.model_answers, self.scale = given["mark"].to_dict(), model_answers, scale
         self.by_text = given.groupby("text")["mark"].mean().to_dict()
         self.by_wording = given.groupby(given["text"].map(wording))["mark"].mean().to_dict()
 
         by_number = defaultdict(list)
         for at, text in given.sort_values("mark", kind="stable")["text"].items():
-            if (answer := numbers_in(text))[0]:
+            if (answer := numbers_in(text, language))[0]:
                 by_number[answer].append(at)
         if sum(map(len, by_number.values())) <= len(given) / 2:  # the question wants words
             by_number.clear()
@@ -52,9 +55,9 @@ class Known:
             return EMPTY, self.scale.worst
         if wording(text) in self.by_wording:  # where the teacher told two copies apart, so do we
             return COPY, self.by_text.get(text, self.by_wording[wording(text)])
-        if (answer := numbers_in(text)) in self.by_number:
+        if (answer := numbers_in(text, self.language)) in self.by_number:
             return SAME_NUMBER, self.marks[self.by_number[answer]]
-        if is_model_answer(text, self.model_answers):
+        if is_model_answer(text, self.model_answers, self.language):
             return MODEL_ANSWER, self.scale.best
         if self.numbers and answer[0] and answer[0] not in self.numbers:
             return NEW_NUMBER, self.usual
@@ -70,7 +73,7 @@ class Known:
         own["high"][rules == NEW_NUMBER] = max(self.scale.levels)
         own["estimate"][rules == EMPTY], own["std"][rules == EMPTY] = self.scale.worst, 0
         for at in np.flatnonzero(rules == SAME_NUMBER):
-            own["nearest"][at] = self.by_number[numbers_in(texts[at])]
+            own["nearest"][at] = self.by_number[numbers_in(texts[at], self.language)]
         miss = np.hypot(own["std"], own["estimate"] - own["score"])
         doubt = np.where(np.isin(rules, CERTAIN), 0, miss)
         return pd.DataFrame(own | {"empty": rules == EMPTY, "doubt": doubt, "rule": rules})

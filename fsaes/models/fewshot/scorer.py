@@ -49,7 +49,7 @@ class FewShotScorer(Scorer):
     question : its wording, so that repeating it does not count as giving the model answer.
     judge : a function from a list of texts to a number each, higher for better, or NaN.
     encoder : a model's name on huggingface.co, its folder, or an object that embeds texts.
-    language : the wordfreq code of the answers' language, for spelling and rare words.
+    language : the wordfreq code of the answers' language, for spelling, rare words and numbers.
     finetune : also tune the encoder on the marks, and average its estimates in. This takes minutes,
         and is for hundreds of marked short answers. `left_out_` and `std` leave it out of account.
     random_state : matters only with `finetune`, or with more than 2,000 marks.
@@ -121,7 +121,7 @@ class FewShotScorer(Scorer):
         tune = self._tune if self.finetune else None
         self.posterior_ = posterior = Posterior(self.cohort_, given, scale, self.judge, tune)
         self.calibration_ = Calibration.fit(posterior, scale)
-        self.known_ = Known(given, as_references(self.reference), scale)
+        self.known_ = Known(given, as_references(self.reference), scale, self.language)
 
         self.slopes_, self.weights_ = posterior.slopes, posterior.weights
         self.judge_trust_ = np.nan if self.judge is None else posterior.opinion.trust
@@ -162,7 +162,8 @@ class FewShotScorer(Scorer):
         else:
             merit = self.scale_.direction * self.explain(texts)["estimate"].to_numpy()
         right = as_references(self.reference)
-        merit = np.where([is_model_answer(text, right) for text in texts], np.inf, merit.round(6))
+        is_right = [is_model_answer(text, right, self.language) for text in texts]
+        merit = np.where(is_right, np.inf, merit.round(6))
         merit = np.where(is_written(texts), merit, -np.inf)
         return pd.Series(merit).rank(method="min", ascending=False).to_numpy(int)
 
