@@ -25,8 +25,8 @@ UNFORESEEN = 0.15  # the spread of QWK that no simulation shows, at a QWK of 0
 MISSED_CHANGES, LENGTH_LUCK = 0.3, 2.6  # each is divided by the number of marks
 
 TOO_FEW = (
-    f"With fewer than {ENOUGH_MARKS} different answers marked blind, there is no telling how many "
-    "scores are wrong. Mark more picks before you rely on them."
+    f"Until {ENOUGH_MARKS} different answers are marked blind, and not all alike, there is no "
+    "telling how many scores are wrong. Mark more picks before you rely on them."
 )
 
 
@@ -113,10 +113,19 @@ class Agreement:
             return (
                 f"That is good: {bar} is the usual bar. Still read any answer whose score matters."
             )
+        if round(self.low, 2) >= LEAST_AGREEMENT:
+            return (
+                f"There are too few marks to say whether it really reaches the usual bar of {bar}, "
+                f"since that takes {GOOD_FROM}: check each score before it counts."
+            )
+        if round(self.high, 2) >= LEAST_AGREEMENT and self.qwk >= USELESS_BELOW:
+            return f"That may be under the usual bar of {bar}: check each score before it counts."
         if self.qwk >= USELESS_BELOW:
-            side = "may be" if round(self.qwk, 2) >= LEAST_AGREEMENT else "is"
-            return f"That {side} under the usual bar of {bar}: check each score before it counts."
-        return "That is too low to rely on. Mark more answers, or mark this class by hand."
+            return f"That is under the usual bar of {bar}: check each score before it counts."
+        return (
+            "That is too low to rely on. Mark this class by hand, or have a scorer learn from more "
+            "of its marks."
+        )
 
     def __str__(self) -> str:
         return f"QWK {self.qwk:.2f}, likely between {self.low:.2f} and {self.high:.2f}"

@@ -55,6 +55,27 @@ def test_good_needs_the_band_as_well():
     assert "may be under" in Agreement.of(unsure).verdict
 
 
+def test_a_band_above_the_bar_from_ten_marks_is_too_few_to_say():
+    marks = pd.Series(range(10))
+    close = Agreement.of(pd.DataFrame({"mark": marks, "score": marks + marks % 2}))
+    assert close.low > 0.9
+    assert "too few marks to say" in close.verdict and "under" not in close.verdict
+
+
+@pytest.mark.parametrize(
+    ("qwk", "low", "high", "said"),
+    [
+        (0.80, 0.696, 0.90, "too few marks"),  # it is shown as 0.70
+        (0.80, 0.69, 0.90, "may be under"),
+        (0.65, 0.45, 0.85, "may be under"),
+        (0.55, 0.41, 0.69, "is under"),
+        (0.30, 0.05, 0.55, "too low"),
+    ],
+)
+def test_the_verdict_claims_no_more_than_its_band(qwk, low, high, said):
+    assert said in Agreement(qwk, low, high, is_good=False).verdict
+
+
 def test_the_quick_qwk_is_the_usual_one():
     marks = np.random.default_rng(0).integers(4, size=(3, 20))
     assert qwk_of_each(marks, marks[0]) == pytest.approx([metrics.qwk(m, marks[0]) for m in marks])
