@@ -1,5 +1,7 @@
 """What every scorer shares."""
 
+from collections.abc import Collection
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -17,6 +19,12 @@ class Scorer(RegressorMixin, BaseEstimator):
 
     uses_unmarked = True
     scale_: Scale
+
+    def _forget(self, *, keep: Collection[str] = ()) -> None:
+        """Delete what an earlier fit learnt, so that none of it passes for the next one's."""
+        for name in list(vars(self)):
+            if name.endswith("_") and name not in keep:
+                delattr(self, name)
 
     def _with_blanks(self, texts: list[str], scores: ArrayLike) -> NDArray:
         """Give an empty answer the worst score, whatever the method made of it."""

@@ -25,6 +25,7 @@ class Baseline(Scorer):
         self.scale = scale
 
     def fit(self, texts: Iterable[str], scores: ArrayLike) -> Self:
+        self._forget()
         texts = as_texts(texts)
         marks = as_marks(scores, texts)
         self.scale_ = Scale.of(marks, self.scale)

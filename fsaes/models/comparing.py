@@ -145,12 +145,14 @@ class ComparingScorer(Scorer):
         self.device = device
 
     def fit(self, texts: Iterable[str], scores: ArrayLike) -> Self:
+        self._forget()
         self.learnt_ = self._learn()
         return self.remark(scores, texts)
 
     def remark(self, scores: ArrayLike, texts: Iterable[str] | None = None) -> Self:
         """Take other marks, or another class."""
         check_is_fitted(self, "learnt_")
+        self._forget(keep=["learnt_", "texts_"])
         self.texts_: list[str] = self.texts_ if texts is None else as_texts(texts)
         marks = as_marks(scores, self.texts_, self.scale)
         marked = np.flatnonzero(~np.isnan(marks) & is_written(self.texts_))

@@ -112,3 +112,29 @@ def test_a_mark_off_the_scale_is_refused(any_scorer):
 def test_bad_input_is_explained(scorer, texts, marks, message):
     with pytest.raises(ValueError, match=message):
         scorer.fit(texts, marks)
+
+
+def fitted_attributes(scorer):
+    return {name for name in vars(scorer) if name.endswith("_")}
+
+
+def test_a_class_without_marks_is_never_scored_by_the_last_ones(any_scorer, essays):
+    texts = essays["text"].str[:150]
+    any_scorer.fit(texts[:6], [1, 2, 3] * 2)
+    with pytest.raises(ValueError, match="No written answer has a mark"):
+        any_scorer.fit(texts[6:9], [np.nan] * 3)
+    assert fitted_attributes(any_scorer) <= {"learnt_", "texts_"}  # its source, and the new class
+    with pytest.raises(NotFittedError):
+        any_scorer.predict(texts[6:9])
+
+
+@pytest.mark.parametrize("is_new_class", [True, False])
+def test_a_fit_by_the_model_answer_alone_keeps_nothing_of_earlier_marks(is_new_class):
+    texts, none = ["It leaks.", "Vapour condenses on it.", "It sweats."], [np.nan] * 3
+    scorer = FewShotScorer(reference="Vapour condenses.").fit(texts, [0, 1, 0])
+    if is_new_class:
+        scorer.fit(texts[::-1], none)
+    else:
+        scorer.remark(none)
+    assert fitted_attributes(scorer) == {"cohort_", "marks_"}
+    assert scorer.rank().argmin() == 1

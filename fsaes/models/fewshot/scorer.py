@@ -66,6 +66,8 @@ class FewShotScorer(Scorer):
     left_out_ : for each marked answer, by position: its `mark`, the `score` that the other marks
         give it, and the `surprise` of the mark in standard deviations. Copies are hidden together.
 
+    After a fit with no marks, there are only `cohort_` and `marks_`.
+
     Examples
     --------
     >>> texts = ["Vapour condenses on the cold glass.", "It leaks.", "The vapour condenses."]
@@ -99,6 +101,7 @@ class FewShotScorer(Scorer):
         self.progress = progress
 
     def fit(self, texts: Iterable[str], scores: ArrayLike) -> Self:
+        self._forget()
         texts = as_texts(texts)
         self._checked(scores, texts)  # refuse bad marks before the slow part
         similarities = Similarities(
@@ -110,6 +113,7 @@ class FewShotScorer(Scorer):
     def remark(self, scores: ArrayLike) -> Self:
         """Fit the same class to other marks, without reading it again."""
         check_is_fitted(self, "cohort_")
+        self._forget(keep=["cohort_"])
         self.marks_ = self._checked(scores, self.cohort_.texts)
         given = given_marks(self.cohort_.texts, self.marks_, self.random_state)
         if given.empty:
@@ -183,6 +187,7 @@ class FewShotScorer(Scorer):
         check_is_fitted(self, "marks_")
         if np.isnan(self.marks_).all():
             raise ValueError(NO_MARKS)
+        check_is_fitted(self, "left_out_")  # a judge may have failed halfway through the fit
         return self.cohort_.texts if texts is None else as_texts(texts)
 
     def _tune(self, texts: list[str], y: NDArray) -> Any:

@@ -95,6 +95,7 @@ class SBertKNN(Scorer):
         validation: tuple[Iterable[str], ArrayLike] | None = None,
     ) -> Self:
         """Without `validation`, a fifth of the answers (at most 100) choose the best epoch."""
+        self._forget()
         answers = references = inputs.marked_answers(texts, scores)
         self._check_settings(answers["score"].nunique())
         Scale.of(answers["score"], self.scale)  # refuse a wrong scale before the slow part

@@ -135,6 +135,7 @@ class SiameseScorer(Scorer):
         validation: tuple[Iterable[str], ArrayLike] | None = None,
     ) -> Self:
         """Train. The validation essays only fill `history_`: the last epoch's weights are kept."""
+        self._forget()
         essays = marked_answers(texts, scores)
         check_settings(self, essays["score"])
         self.classes_ = np.unique(essays["score"])
