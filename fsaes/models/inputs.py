@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from fsaes.models.scale import Scale, StatedScale
 
 FEWEST_EQUAL = 3  # marks that are enough with a scale, even if they are all the same
+MAX_CHARACTERS = 250_000  # room for 20,000 long words. Far more would take minutes to read
 
 Reference = str | Sequence[str] | None  # a model answer, or several right answers
 
@@ -25,6 +26,14 @@ def readable(text: str) -> str:
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
+def check_length(text: str, name: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(
+            f"{name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
+            "Shorten it, or leave it out."
+        )
+
+
 def as_texts(texts: Iterable[str]) -> list[str]:
     """Return a list of strings. A missing value is an empty answer."""
     if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
@@ -34,6 +43,7 @@ def as_texts(texts: Iterable[str]) -> list[str]:
         if not isinstance(text, str) and pd.isna(text) is not True:
             raise ValueError(f"The answer at position {position} is {text!r}, which is not text.")
         strings.append(readable(text) if isinstance(text, str) else "")
+        check_length(strings[-1], f"The answer at position {position}")
     if not strings:
         raise ValueError("There are no texts. Give at least one.")
     return strings
@@ -50,6 +60,8 @@ def as_references(reference: Reference) -> list[str]:
         raise ValueError(f"reference must be a text, or a list of texts, not {reference!r}.")
     if not is_written(texts := list(map(readable, given))).all():
         raise ValueError("A model answer is empty. Write one, or leave it out.")
+    for text in texts:
+        check_length(text, "A model answer")
     return texts
 
 

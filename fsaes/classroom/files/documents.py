@@ -80,6 +80,12 @@ def submission(name: str, content: Callable[[], bytes], **script: Any) -> Submis
         return Submission("", f"it is damaged, has a password, or is not really a {suffix} file")
 
 
+def within_limits(work: Submission) -> Submission:
+    if problem := limits.excess(work.text):
+        return Submission("", f"it {problem}")
+    return work
+
+
 def read(path: Path, found: Members, **script: Any) -> Sheet:
     """`script` holds the `language` and the `encoding`."""
     # A zip of a folder should give the same names as the folder.
@@ -103,8 +109,7 @@ def read(path: Path, found: Members, **script: Any) -> Sheet:
 
     rows = [["id", "name", "text", "score", UNREADABLE]]
     for name in sorted(work):
-        if len(work[name].text.split()) > limits.MAX_WORDS:
-            work[name] = Submission("", f"it has over {limits.MAX_WORDS:,} words")
+        work[name] = within_limits(work[name])
         rows.append([name, pupils.get(name, ""), work[name].text, "", work[name].problem])
     if all(each.problem and not each.text for each in work.values()):
         raise ValueError(f"No file in {path} can be read. {rows[1][0]}: {rows[1][-1]}.")

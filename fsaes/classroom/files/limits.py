@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZipFile
 
+from fsaes.models.inputs import MAX_CHARACTERS
+
 MAX_ANSWERS, MAX_WORDS, MAX_MEGABYTES = 100_000, 20_000, 200
 OTHER_ROWS = 50  # titles, the header and totals
 MAX_CELLS, MAX_BLANKS = 20_000_000, 1_000_000  # the second, in a sheet that is nearly all blank
@@ -64,9 +66,15 @@ def counted(rows: Iterable[list[str]], path: Path) -> Iterator[list[str]]:
             blanks = 0
 
 
-def check_words(text: str, where: str) -> None:
+def excess(text: str) -> str:
+    """Say by which measure a text is too long, or return "". One endless word is too long too."""
+    if len(text) > MAX_CHARACTERS:
+        return f"has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
     if len(text) > MAX_WORDS and (count := len(text.split())) > MAX_WORDS:
-        raise TooLarge(
-            f"{where}: the answer has {count:,} words, and the limit is {MAX_WORDS:,}. "
-            "Take it out, and mark it yourself."
-        )
+        return f"has {count:,} words, and the limit is {MAX_WORDS:,}"
+    return ""
+
+
+def check_words(text: str, where: str) -> None:
+    if problem := excess(text):
+        raise TooLarge(f"{where}: the answer {problem}. Take it out, and mark it yourself.")

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from fsaes.classroom.files import read_sheets
-from fsaes.classroom.files.documents import read_file, submission
+from fsaes.classroom.files import limits, read_sheets
+from fsaes.classroom.files.documents import read_file, submission, within_limits
 from fsaes.classroom.files.sheet import plain
 
 QUESTION = re.compile(r"(question|column|title|item|task|trait|q)s?( (text|title|name|id|no))?")
@@ -43,6 +43,10 @@ def read_key(path: Path, language: str, encoding: str | None) -> list[KeyRow]:
     rows = []
     for number in sheet.row_numbers:
         cells = [cell.strip() for cell in sheet.rows[number - 1]]
+        for at, cell in enumerate(cells):
+            if problem := limits.excess(cell):
+                where = f"{path}, row {number}, column {sheet.describe(at)}"
+                raise limits.TooLarge(f"{where}: it {problem}. Shorten it.")
         if not cells[questions[0]]:
             raise ValueError(f"{path}, row {number}: say which question this is about.")
         scale, wording, rubric = (
@@ -68,6 +72,7 @@ def read_key(path: Path, language: str, encoding: str | None) -> list[KeyRow]:
 def read_rubric(path: Path, language: str) -> str:
     content = read_file(path)
     rubric = submission(path.name, lambda: content, language=language, encoding=None)
+    rubric = within_limits(rubric)
     if rubric.problem or not rubric.text:
         raise ValueError(f"The rubric {path} cannot be used: {rubric.problem or 'it is empty'}.")
     return rubric.text

@@ -15,7 +15,7 @@ from fsaes.models.encoders import get_encoder
 from fsaes.models.fewshot.fluency import direction, fluency_weight
 from fsaes.models.fewshot.reference import ModelAnswers
 from fsaes.models.fewshot.usage import Usage
-from fsaes.models.inputs import Reference, as_references, readable
+from fsaes.models.inputs import Reference, as_references, check_length, readable
 from fsaes.models.runtime.counts import Remembered
 
 # A view is a matrix, dense or sparse, with one row for each text.
@@ -74,6 +74,7 @@ class Similarities:
         self.device, self.progress = device, progress
         self.model_answers: ModelAnswers | None = None
         if references := as_references(reference):
+            check_length(question or "", "The question")
             self.model_answers = ModelAnswers(
                 references, readable(question or ""), get_encoder(encoder, device)
             )
