@@ -7,11 +7,13 @@ from typing import NamedTuple
 from fsaes.classroom.files import limits, read_sheets
 from fsaes.classroom.files.documents import read_file, submission, within_limits
 from fsaes.classroom.files.sheet import plain
+from fsaes.classroom.files.tabs import find_table
 
 QUESTION = re.compile(r"(question|column|title|item|task|trait|q)s?( (text|title|name|id|no))?")
 ANSWER = re.compile(
     r"((model|right|correct|reference|sample)[ _]?)?(answer|reference|key)s?[ _]?\d*"
 )
+TITLES = re.compile(rf"{QUESTION.pattern}|{ANSWER.pattern}|scale|wording|rubric")
 
 
 class KeyRow(NamedTuple):
@@ -23,9 +25,8 @@ class KeyRow(NamedTuple):
 
 
 def read_key(path: Path, language: str, encoding: str | None) -> list[KeyRow]:
-    sheet = read_sheets(
-        path, ["question", "scale", "model answer", "reference", "rubric"], language, encoding
-    )[0]
+    usual = ["question", "scale", "model answer", "reference", "rubric"]
+    sheet = find_table(read_sheets(path, usual, language, encoding), TITLES)
     titles = list(map(plain, sheet.header))
     questions = [at for at, title in enumerate(titles) if QUESTION.fullmatch(title)]
     answers = [at for at, title in enumerate(titles) if ANSWER.fullmatch(title)]

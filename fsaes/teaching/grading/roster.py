@@ -6,7 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from fsaes.classroom.files import read_sheets
-from fsaes.classroom.files.titles import TOTAL
+from fsaes.classroom.files.tabs import find_table
+from fsaes.classroom.files.titles import PUPILS, TOTAL
 from fsaes.teaching.grading.students import Student
 
 # The columns that say who a student is, as the platforms' gradebooks title them.
@@ -16,6 +17,7 @@ WHO = re.compile(
     r"|((first|last|full|given|family|student|sur)[ _]?)?name",
     re.IGNORECASE,
 )
+TITLES = re.compile(f"{WHO.pattern}|{PUPILS.pattern}")  # also in some other languages
 LINE_END = "End-of-Line Indicator"  # Brightspace imports nothing without this last column
 NO_STUDENT = "points possible"  # Canvas's second row
 CANVAS = [
@@ -72,7 +74,8 @@ class Roster:
     def __init__(self, path: Path) -> None:
         if not path.is_file():
             raise FileNotFoundError(f"There is no file {path}. Give --roster a CSV or xlsx file.")
-        sheet = read_sheets(path, ["student", "username", "identifier", "name", "id"])[0]
+        sheets = read_sheets(path, ["student", "username", "identifier", "name", "id"])
+        sheet = find_table(sheets, TITLES)
         titles = [title.strip() for title in sheet.header]
         rows = [sheet.rows[number - 1] for number in sheet.row_numbers]
         kept = [at for at, title in enumerate(titles) if WHO.fullmatch(title)]
