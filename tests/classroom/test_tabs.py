@@ -4,7 +4,9 @@ import openpyxl
 import pytest
 
 from fsaes.classroom.reading.key import read_key
+from fsaes.teaching.grading.feedback import Outcome
 from fsaes.teaching.grading.roster import Roster
+from fsaes.teaching.grading.written import read_marks
 
 COVERS = [
     [["Exported by the office"], ["on 9 March"]],
@@ -53,3 +55,9 @@ def test_of_two_tables_the_one_at_the_front_is_read_or_else_neither(book):
     assert read_key(book(KEY, other), "en", None)[0].references == ["It condenses."]
     with pytest.raises(ValueError, match=r"'Tab 2', 'Tab 3'\. Move the one"):
         read_key(book(COVERS[0], KEY, other), "en", None)
+
+
+def test_marks_for_written_answers_are_found_after_a_cover(book):
+    table = [["student", "question", "score"], ["ann", "why", 2]]
+    questions = {("ann", "why"): Outcome("02", "why", 2, True, "why")}
+    assert read_marks(book(COVERS[1], table), questions)["ann", "why"].score == 2

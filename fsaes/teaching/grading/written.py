@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fsaes.classroom.files import read_sheets, write_sheet
 from fsaes.classroom.files.sheet import NUMBER, Sheet
+from fsaes.classroom.files.tabs import find_table
 from fsaes.teaching.grading.feedback import Outcome
 from fsaes.teaching.grading.gradebook import open_gradebook
 
@@ -39,7 +40,7 @@ def read_marks(path: Path, questions: dict[Key, Outcome]) -> dict[Key, Mark]:
     """Return the marks that are filled in. One wrong row refuses the whole file."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path}. Give --marks a copy of written.csv.")
-    sheet = read_sheets(path, COLUMNS)[0]
+    sheet = find_table(read_sheets(path, COLUMNS), re.compile("|".join(COLUMNS)))
     marks: dict[Key, Mark] = {}
     wanted = ["student", "question", "score"]
     if missing := [name for name in wanted if not sheet.named(name)]:
