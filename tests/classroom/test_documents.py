@@ -16,8 +16,9 @@ from PIL import Image
 from pypdf import PdfWriter
 
 from fsaes.classroom import Session, pick_file, read_class, score_file
-from fsaes.classroom.files import limits
+from fsaes.classroom.files import limits, read_sheets
 from fsaes.classroom.files.owners import by_owner
+from fsaes.classroom.files.platforms import pupil_name
 from fsaes.classroom.stored.journal import journal_of
 from fsaes.classroom.stored.places import digest
 
@@ -160,6 +161,11 @@ def test_a_file_that_is_huge_once_unzipped_is_refused(tmp_path, name):
         (["A_1_assignsubmission_file_/x.txt", "A_1_assignsubmission_onlinetext_/t.html",
           "A_2_assignsubmission_file_/x.txt"], [2, 1]),
         (["al_12_34567_x.txt", "al_LATE_12_34568_y.txt", "al_13_34569_x.txt"], [2, 1]),
+        *(([f"{name}_124_55501_x.txt", f"{name}_124_55502_y.txt", f"{name}_125_55503_x.txt"],
+           [2, 1]) for name in ["müllerjörg", "mu\u0308ller", "иванов", "शर्मा", "王伟", "group7"]),
+        ([f"hw1_2026_120326_{name}.txt" for name in "abcde"], [1] * 5),
+        (["Essay_7_12345_al.txt", "Essay_7_12346_bo.txt"], [1, 1]),
+        (["1-2-Al-2026-03-09/x.txt", "1-2-Al-2026-03-10/y.txt"], [2]),
         (["1-2 - Al - Mar 9/x.txt", "1-2 - Al - Mar 9/y.txt", "3-2 - Al - Mar 9/x.txt"], [2, 1]),
         (["al/x.txt", "al/y.txt", "bo/x.txt", "cy/x.txt"], [2, 1, 1]),
         (["7A/al.txt", "7A/bo.txt", "7B/al.txt", "7B/cy.txt"], [1, 1, 1, 1]),
@@ -169,6 +175,28 @@ def test_a_file_that_is_huge_once_unzipped_is_refused(tmp_path, name):
 )  # fmt: skip
 def test_files_are_joined_only_where_their_names_show_one_pupil(names, sizes):
     assert list(map(len, by_owner(names))) == sizes
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("Jörg Müller_17_assignsubmission_file_/essay.docx", "Jörg Müller"),
+        ("12-34 - Ann-Marie Day - Mar 9, 2026 901 AM - essay.docx", "Ann-Marie Day"),
+        ("12-34 - Ann Day - Mar 9/essay - 2026.docx", "Ann Day"),
+        ("essay_2026_55501_ann.docx", ""),
+    ],
+)
+def test_a_path_gives_the_name_that_a_platform_put_there(path, name):
+    assert pupil_name(path) == name
+
+
+def test_files_from_canvas_are_one_answer_that_remembers_each_of_them(tmp_path):
+    texts = {"müllerjörg_124_55501_a.txt": "It is cold.", "müllerjörg_124_55502_b.txt": "So wet."}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    assert read_class(tmp_path).texts == ["It is cold.\n\nSo wet."]
+    (sheet,) = read_sheets(tmp_path)
+    assert sheet.formerly == {(2, 0): list(texts), (2, 1): list(texts.values())}
 
 
 def test_a_pupils_two_files_are_one_answer_and_keep_their_older_marks(tmp_path):

@@ -4,13 +4,9 @@ import re
 from collections import Counter, defaultdict
 from pathlib import PurePosixPath
 
-PLATFORMS = re.compile(
-    r"(?:.*/)?(?:"
-    r"[^/]+?_\d+_assignsubmission_"  # Moodle
-    r"|\d+-\d+ - [^/]+? - "  # Brightspace
-    r"|[a-z-]+_(?:LATE_)?\d+_(?=[1-9]\d{4,}_|text\.html))"  # Canvas: two ids
-)
-MOST_FILES = 4  # in a pupil's own folder
+from fsaes.classroom.files.platforms import Prefix, read_prefix
+
+MOST_FILES = 4  # of one pupil, where their names leave some doubt
 
 
 def has_a_folder_each(names: list[str]) -> bool:
@@ -20,18 +16,42 @@ def has_a_folder_each(names: list[str]) -> bool:
     return all("/" in name for name in names) and mostly_single and max(sizes) <= MOST_FILES
 
 
+def names_a_pupil(prefix: Prefix) -> bool:
+    """Canvas writes a name without capitals or spaces. And in essay_2026_0301_al, no id is long."""
+    if prefix.platform == "Canvas":
+        has_long_id = not prefix.file_id or int(prefix.file_id) >= 10_000
+        return has_long_id and not re.search(r"[A-Z\s]", prefix.name)
+    return prefix.platform != "Blackboard"  # there, a receipt says which files belong together
+
+
+def platforms_owner(name: str) -> tuple[str, ...] | None:
+    """Return what all of a pupil's files share, starting with the platform that named them."""
+    path = PurePosixPath(name)
+    for place in [path, *path.parents]:
+        prefix = read_prefix(place.name)
+        if prefix and names_a_pupil(prefix):
+            return prefix.platform, str(place.parent), prefix.start, prefix.name, prefix.id
+    return None
+
+
 def by_owner(names: list[str]) -> list[list[str]]:
     """
     >>> by_owner(["Ann.docx", "Ann.pdf", "late/Ann.docx", "late/Bo.docx"])
     [['Ann.docx', 'Ann.pdf'], ['late/Ann.docx'], ['late/Bo.docx']]
     """
-    groups, by_folder = defaultdict(list), has_a_folder_each(names)
+    owners = {name: owner for name in names if (owner := platforms_owner(name))}
+    from_canvas = [owner for owner in owners.values() if owner[0] == "Canvas"]
+    if len(set(from_canvas)) == 1 and len(from_canvas) > MOST_FILES:
+        # That is a whole class, with names such as hw1_2026_120326_ann.
+        owners = {name: owner for name, owner in owners.items() if owner[0] != "Canvas"}
+
+    groups: dict[object, list[str]] = defaultdict(list)
+    by_folder = has_a_folder_each(names)
     for name in sorted(names):
-        if platform := PLATFORMS.match(name):
-            owner = platform[0].replace("_LATE_", "_")
+        if name in owners:
+            groups[owners[name]].append(name)
+        elif by_folder:
+            groups[name.partition("/")[0]].append(name)
         else:
-            owner = (
-                name.partition("/")[0] if by_folder else str(PurePosixPath(name).with_suffix(""))
-            )
-        groups[owner].append(name)
+            groups[str(PurePosixPath(name).with_suffix(""))].append(name)
     return list(groups.values())

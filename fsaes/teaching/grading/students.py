@@ -7,14 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_")
-CANVAS = re.compile(r"(?P<name>[^_]+)(?:_(?i:late))?_(?P<id>\d{3,})_\d{3,}_")
-BLACKBOARD = re.compile(r"(?P<start>.+_.+?)_attempt_(?P<date>\d{4}(?:-\d\d)*)")
-BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ ?- ?(?P<name>[^\W\d].*?) ?- ?"
-    r"(?P<date>(?:\d{4}-\d\d-\d\d|\d\d?-\d\d?-\d{4}|[^-]*?\d{4})[^-]*)"
-)
-RECEIPT = re.compile(r"_attempt_[\d-]+\.txt$")  # Blackboard adds one for each attempt
+from fsaes.classroom.files.platforms import BLACKBOARD, Prefix, read_prefix
 
 
 @dataclass(frozen=True)
@@ -44,12 +37,18 @@ def blackboard_users(names: Iterable[str], receipts: dict[str, str]) -> dict[str
     return users
 
 
+def could_be_canvas(prefix: Prefix) -> bool:
+    """In hw_1_2026_ann.ipynb, the first number is too short to be a student's id."""
+    return prefix.platform == "Canvas" and len(prefix.id) >= 3 and bool(prefix.file_id)
+
+
 def canvas_folders(paths: list[PurePosixPath]) -> set[PurePosixPath]:
     """Return the folders in which hw_123_456_final.ipynb is Canvas's name, and not a student's."""
     ids = defaultdict(set)
     for file in (each for path in paths for each in [path, *path.parents] if each.suffix):
-        if found := CANVAS.match(file.name):
-            ids[file.parent].add(found["id"])
+        prefix = read_prefix(file.name)
+        if prefix and could_be_canvas(prefix):
+            ids[file.parent].add(prefix.id)
     return {f for f in ids if len(ids[f]) > 1 or all(path.is_relative_to(f) for path in paths)}
 
 
@@ -58,23 +57,26 @@ def by_platform(
 ) -> tuple[Student, str] | None:
     """Return the student, and the date as the platform wrote it."""
     for place in [*path.parents[::-1], path]:
-        part = place.name
-        if found := MOODLE.match(part):
-            return Student(f"{found['name']}_{found['id']}", found["id"], found["name"]), ""
-        if found := BLACKBOARD.match(part):
-            return users[found["start"]], found["date"].strip()
-        if found := BRIGHTSPACE.match(part):
-            name, id = found["name"], found["id"]
-            return Student(f"{name}_{id}", id, name, name), found["date"].strip()
-        if place.suffix and place.parent in canvas and (found := CANVAS.match(part)):
-            return Student(f"{found['name']}_{found['id']}", found["id"], found["name"]), ""
+        prefix = read_prefix(place.name)
+        if prefix is None:
+            continue
+        label, date = f"{prefix.name}_{prefix.id}", prefix.date.strip()
+        if prefix.platform == "Blackboard":
+            return users[prefix.start], date
+        if prefix.platform == "Brightspace" and date:
+            return Student(label, prefix.id, prefix.name, prefix.name), date
+        is_canvas = could_be_canvas(prefix) and place.suffix and place.parent in canvas
+        if prefix.platform == "Moodle" or is_canvas:
+            return Student(label, prefix.id, prefix.name), ""
     return None
 
 
 def own_name(name: str) -> str:
     """Return a file's name without what Canvas or Blackboard put before it."""
-    found = BLACKBOARD.match(name) or CANVAS.match(name)
-    return name[found.end() :].removeprefix("_") if found else name
+    prefix = read_prefix(name)
+    if prefix and (prefix.platform == "Blackboard" or could_be_canvas(prefix)):
+        return prefix.rest.removeprefix("_")
+    return name
 
 
 def by_file_name(name: str, assignments: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+from fsaes.classroom.files import platforms
 from fsaes.teaching.grading import dates, students
 from fsaes.teaching.grading.assignment import Assignment
 from fsaes.teaching.grading.download import File, read_files
@@ -31,7 +32,7 @@ class Submission:
     def add(self, file: File) -> None:
         if file.assignment:
             self.notebooks.setdefault(file.assignment, []).append(file)
-        elif not students.RECEIPT.search(file.path.name):
+        elif not platforms.RECEIPT.search(file.path.name):
             self.other_files.append(file)
 
     def choose(self, assignment: Assignment) -> tuple[File, list[str]]:
@@ -69,8 +70,8 @@ def by_platform(files: list[File]) -> list[tuple[Student, str] | None]:
     receipts = {
         found["start"]: file.text.decode("utf-8-sig", "replace")
         for file in files
-        if students.RECEIPT.search(file.path.name)
-        if (found := students.BLACKBOARD.match(file.path.name))
+        if platforms.RECEIPT.search(file.path.name)
+        if (found := platforms.BLACKBOARD.match(file.path.name))
     }
     users = students.blackboard_users((p for file in files for p in file.path.parts), receipts)
     canvas = students.canvas_folders([file.path for file in files if file.is_work])
