@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from fsaes.models.scale import Scale, StatedScale
 
 FEWEST_EQUAL = 3  # marks that are enough with a scale, even if they are all the same
-MAX_CHARACTERS = 250_000  # room for 20,000 long words. Far more would take minutes to read
+MAX_CHARACTERS = 300_000  # room for 20,000 long words. Far more would take minutes to read
 
 Reference = str | Sequence[str] | None  # a model answer, or several right answers
 

@@ -9,7 +9,7 @@ from fsaes import FewShotScorer
 from fsaes.classroom import Session, read_class
 
 ENDLESS = "aB3/" * 500_000
-TOO_LONG = "has 2,000,000 characters, and the limit is 250,000"
+TOO_LONG = "has 2,000,000 characters, and the limit is 300,000"
 
 
 @pytest.fixture(autouse=True)
