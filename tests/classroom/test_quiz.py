@@ -288,13 +288,6 @@ def test_automatic_marks_count_in_the_total_beside_manual_ones(fsaes, begun):
     assert "empty answer" in out["fsaes_review"][29]
 
 
-def test_questions_in_a_random_order_are_not_pooled(fsaes, begun):
-    table = pd.DataFrame(
-        {"Question 1": ["Why is it wet?", "Is it fair?"] * 15, "Answer 1": begun["Q1"]}
-    )
-    assert "got different questions" in fsaes("pick class.csv", table)[1]
-
-
 def test_a_pupils_own_rating_is_a_question_and_not_the_marks(fsaes, begun):
     table = pd.DataFrame(
         {"Why is it wet?": begun["Q1"], "How sure are you? (1-5)": begun["Q1 mark"]}

@@ -8,12 +8,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from zipfile import ZipFile
 
-from fsaes.classroom.files import limits, pdf, word
+from fsaes.classroom.files import essay_download, limits, pdf, word
 from fsaes.classroom.files.markup import html_text
 from fsaes.classroom.files.owners import by_owner
 from fsaes.classroom.files.receipts import INDEX, find_receipts
 from fsaes.classroom.files.sheet import Sheet
-from fsaes.classroom.files.submission import Submission
+from fsaes.classroom.files.submission import Answer, Submission
 from fsaes.data.text import decode
 
 UNREADABLE = "fsaes_unreadable"  # the column that says why a submission has no text
@@ -91,32 +91,56 @@ def read(path: Path, found: Members, **script: Any) -> Sheet:
     # A zip of a folder should give the same names as the folder.
     shared = "" if path.is_dir() else common_folder(list(found))
     work = {n.removeprefix(f"{shared}/"): submission(n, found[n], **script) for n in found}
-    notes = []
+    folder = path.resolve().name if path.is_dir() else shared
+    if essay_download.is_essay_download(path, [f"{folder}/{name}" for name in work]):
+        return as_sheet(path, *essay_download.read_answers(folder, work))
+    return as_sheet(path, *by_pupil(work))
+
+
+def by_pupil(work: dict[str, Submission]) -> tuple[list[Answer], list[str]]:
+    """Return each pupil's answer, and notes on them."""
+    work, answers, notes = dict(work), [], []
     for name in INDEX & set(work) if len(work) > 1 else []:
         del work[name]
         notes.append(f"{name} was taken as the platform's list, and not as a pupil's work.")
-    receipts, pupils = find_receipts({name: each.text for name, each in work.items()}), {}
+    receipts = find_receipts({name: each.text for name, each in work.items()})
     for name, receipt in receipts.items():  # all that a receipt covers is one pupil's answer
         parts = [Submission(receipt.typed), *(work.pop(file) for file in receipt.files)]
         del work[name]
-        pupils[id := next(iter(receipt.files), name)] = receipt.pupil
-        work[id] = Submission.joined(parts)
-    apart = dict(work)
-    joined = {own[0]: own for own in by_owner([n for n in work if n not in pupils]) if len(own) > 1}
-    for id, own in joined.items():
-        work[id] = Submission.joined([work.pop(name) for name in own])
-        notes.append(f"{' and '.join(own)} were read as one pupil's answer.")
+        id = next(iter(receipt.files), name)
+        answers.append(Answer(id, Submission.joined(parts), receipt.pupil))
+    for names in by_owner(list(work)):
+        if len(names) == 1:
+            answers.append(Answer(names[0], work[names[0]]))
+        else:
+            whole = Submission.joined([work[name] for name in names])
+            files = {name: work[name].text for name in names}
+            answers.append(Answer(names[0], whole, files=files))
+            notes.append(f"{' and '.join(names)} were read as one pupil's answer.")
+    return answers, notes
 
-    rows = [["id", "name", "text", "score", UNREADABLE]]
-    for name in sorted(work):
-        work[name] = within_limits(work[name])
-        rows.append([name, pupils.get(name, ""), work[name].text, "", work[name].problem])
-    if all(each.problem and not each.text for each in work.values()):
-        raise ValueError(f"No file in {path} can be read. {rows[1][0]}: {rows[1][-1]}.")
-    kept = [at for at in range(5) if at in [2, 3] or any(row[at] for row in rows[1:])]
-    sheet = Sheet(path, [[row[at] for at in kept] for row in rows], header_at=0, notes=notes)
-    for number, (id, *_) in enumerate(rows, start=1):
-        if id in joined:
-            sheet.formerly[number, 0] = joined[id]
-            sheet.formerly[number, kept.index(2)] = [apart[name].text for name in joined[id]]
+
+def as_sheet(path: Path, answers: list[Answer], notes: list[str]) -> Sheet:
+    answers = sorted(answers, key=lambda answer: answer.id)
+    works = [within_limits(answer.work) for answer in answers]
+    if not answers:
+        raise ValueError(f"{path} holds questions, but no answers. Download the responses too.")
+    if all(work.problem and not work.text for work in works):
+        raise ValueError(f"No file in {path} can be read. {answers[0].id}: {works[0].problem}.")
+
+    columns = {
+        "id": [answer.id for answer in answers],
+        "name": [answer.pupil for answer in answers],
+        "question": [answer.question for answer in answers],
+        "text": [work.text for work in works],
+        "score": [""] * len(answers),
+        UNREADABLE: [work.problem for work in works],
+    }
+    header = [title for title in columns if title in ["text", "score"] or any(columns[title])]
+    rows = [[columns[title][at] for title in header] for at in range(len(answers))]
+    sheet = Sheet(path, [header, *rows], header_at=0, notes=notes)
+    for number, answer in enumerate(answers, start=2):
+        if answer.files:
+            sheet.formerly[number, 0] = list(answer.files)
+            sheet.formerly[number, header.index("text")] = list(answer.files.values())
     return sheet

@@ -1,7 +1,7 @@
 """What the learning platforms say in the names of the files and folders that they download."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_")
 BLACKBOARD = re.compile(r"(?P<start>.+_.+?)_attempt_(?P<date>\d{4}(?:-\d\d)*)")
@@ -23,6 +23,15 @@ PATTERNS = [
     ("Canvas", CANVAS),
 ]
 
+# Moodle's essay responses are sorted by attempt or by question, into folders or flat.
+ATTEMPT = r"(?P<attempt>(?P<pupil>[^/]*)_\d+_\d{8}_\d{6})"
+QUESTION = r"(?:Question|Q)_(?P<number>[^/_]+)_-_(?P<question>[^/]*?)"
+KIND = r"[_/](?P<kind>(?:response|questiontext)(?=\.(?:txt|pdf)$)|attachments(?=/))"
+ESSAY_PATHS = [
+    re.compile(rf"(?:^|/){ATTEMPT}/{QUESTION}{KIND}"),
+    re.compile(rf"(?:^|/){QUESTION}/{ATTEMPT}{KIND}"),
+]
+
 
 @dataclass(frozen=True)
 class Prefix:
@@ -35,6 +44,17 @@ class Prefix:
     start: str = ""  # Blackboard's TITLE_USER, or Brightspace's two ids
     date: str = ""
     file_id: str = ""
+
+
+@dataclass(frozen=True)
+class EssayFile:
+    """A file in Moodle's download of essay responses. Those of one answer are equal."""
+
+    attempt: str
+    pupil: str
+    number: str
+    question: str  # the name that the teacher gave it
+    kind: str = field(compare=False)  # "response", "questiontext" or "attachments"
 
 
 def read_prefix(name: str) -> Prefix | None:
@@ -60,3 +80,11 @@ def pupil_name(path: str) -> str:
         if found := pattern.match(path):
             return found["name"]
     return ""
+
+
+def read_essay_path(path: str) -> EssayFile | None:
+    for pattern in ESSAY_PATHS:
+        if found := pattern.search(path):
+            pupil, question = found["pupil"].replace("_", " "), found["question"].replace("_", " ")
+            return EssayFile(found["attempt"], pupil, found["number"], question, found["kind"])
+    return None

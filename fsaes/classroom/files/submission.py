@@ -1,6 +1,6 @@
-"""What one document shows its reader."""
+"""What one document shows its reader, and the answer that one or more of them make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 SCAN = "it is a scan, a picture or handwriting, with next to no text"
 PICTURE = "it holds a picture"
@@ -27,3 +27,16 @@ class Submission:
         """Make one answer of a pupil's files. The same words in two formats count once."""
         texts = {tuple(part.text.split()): part.text for part in parts if part.text}
         return cls("\n\n".join(texts.values()), next((p.problem for p in parts if p.problem), ""))
+
+
+@dataclass
+class Answer:
+    """A row in the table that a folder of documents becomes."""
+
+    id: str
+    work: Submission
+    pupil: str = ""
+    question: str = ""
+    files: dict[str, str] = field(
+        default_factory=dict
+    )  # their texts, unless it is one as it stands

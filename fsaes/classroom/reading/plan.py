@@ -7,7 +7,7 @@ from fsaes.classroom.files.sheet import plain
 from fsaes.classroom.reading.columns import Column, Columns
 from fsaes.classroom.reading.mark_columns import MarkColumns
 from fsaes.classroom.reading.notation import Notation
-from fsaes.classroom.reading.questions import find_labels, find_questions, refuse_shuffled
+from fsaes.classroom.reading.questions import find_labels, find_questions
 
 
 class Plan:
@@ -37,8 +37,6 @@ class Plan:
         if set(self.chosen) & set(named_marks):
             raise columns.unclear(": the answers and the marks need different columns", "score")
         self.labels = None if self.labels in self.chosen else self.labels
-        for at in [] if named else self.chosen:
-            refuse_shuffled(columns, at)
 
         every = sorted({*self.chosen, *self.found.questions} - set(named_marks))
         self.usual = {at: self.marks.of(at, at in named and len(named) == 1) for at in every}

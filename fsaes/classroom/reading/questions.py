@@ -93,21 +93,15 @@ def wording_of(columns: Columns, answers: int) -> str:
     return columns.title(answers) if is_sentence else columns.long_titles[answers]
 
 
-def refuse_shuffled(columns: Columns, answers: int) -> None:
-    """Pupils who got their questions in a random order have other ones under "Answer 1"."""
-    title = columns.titles[answers]
-    for at in columns.own if titles.ANSWERS.fullmatch(title) and titles.number_of(title) else []:
-        is_its_own = columns.titles[at] == f"question {titles.number_of(title)}"
-        if is_its_own and 1 < len(columns.distinct(at)) <= len(columns.rows) / 3:
-            raise ValueError(
-                f"{columns.sheet.path}: column {columns.sheet.describe(at)} shows that the pupils "
-                "got different questions there. Download the results with a row for each pupil "
-                "and question."
-            )
-
-
 def find_labels(columns: Columns) -> int | None:
     """Return the column that says which question each row answers, if the rows differ in that."""
+    # Beside "text", as fsaes lays a table out, it counts even if few pupils drew each question.
+    labels = columns.named("question")
+    if labels is not None and columns.named("text") is not None:
+        cells = columns.cells[labels]
+        if len(columns.distinct(labels)) > 1 and has_words(cells) and columns.titled(titles.PUPILS):
+            return labels
+
     rows = len(columns.rows)
     ids = max(columns.titled(titles.PUPILS), key=lambda at: len(columns.distinct(at)), default=None)
     pupils = columns.cells[ids] if ids is not None else []

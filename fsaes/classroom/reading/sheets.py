@@ -11,6 +11,7 @@ from fsaes.classroom.reading.columns import Column, Columns
 from fsaes.classroom.reading.notation import Notation
 from fsaes.classroom.reading.plan import Plan
 from fsaes.classroom.reading.quiz import Quiz, counted, some
+from fsaes.classroom.reading.random_questions import sorted_by_question
 from fsaes.classroom.reading.rows import count_headings, count_totals
 from fsaes.classroom.reading.tasks import make_quiz
 
@@ -39,6 +40,9 @@ def read_quiz(
     table = choose_tab(read_sheets(Path(file), names, language, encoding), sheet, texts)
     if not (numbers := table.row_numbers):
         raise ValueError(f"{file} has a header but no answers. Put one in each row below it.")
+    pupils = numbers[count_headings(table, numbers) :]
+    table = sorted_by_question(Columns(table, pupils), texts) or table
+    numbers = table.row_numbers
     add_traits(table, scores)
     notations = [*notations, own := listed_scale(table)]
     headings = count_headings(table, numbers)
