@@ -9,6 +9,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from fsaes.classroom import Session
+from fsaes.classroom.marking.totals import Totals
 
 GLASS, ICE, RUST = "Why is the glass wet?", "Why does ice float?", "Why does iron rust?"
 # For each pupil, the questions that they got, and their answers.
@@ -92,6 +93,12 @@ def test_marks_follow_their_answers_and_the_quizs_grade_is_none_of_them(title):
     marks = {t.title: t.cells(t.score_column) for t in Session(saved(table)).quiz.tasks}
     assert marks == {GLASS: ["2", ""], ICE: ["1", "0", "2"], RUST: [""]}
     assert [task.score_column for task in Session(saved(responses())).quiz.tasks] == [None] * 3
+
+
+def test_a_pupils_total_is_that_of_the_questions_that_they_drew():
+    table = responses().assign(**{"Mark 1": ["2", "0", "1"], "Mark 2": ["1", "2", "0"]})
+    totals = Totals.of(Session(saved(table), scale="0:2", zeros="marks")).by_pupil
+    assert list(totals.values()) == [3, 2, 1]
 
 
 def test_shuffled_options_do_not_make_other_questions():

@@ -45,6 +45,9 @@ def make_quiz(plan: Plan, id: Column | None, notes: list[str]) -> Quiz:
 
     rows = [at for among in rows_of.values() for at in among]
     pupils = told_apart(pupils, names, rows)
+    # Pupils who all have equally many questions lack none, even if they drew different ones.
+    shares = set(Counter(pupils[at] for at in rows).values())
+    is_drawn = len(shares) == 1 and shares != {1}
 
     every: list[Task] = []
     for column in plan.scores:
@@ -53,6 +56,8 @@ def make_quiz(plan: Plan, id: Column | None, notes: list[str]) -> Quiz:
             if not among:
                 continue
             question = make_question(plan, column, part, among, pupils, names)
+            if part and is_drawn:
+                question = replace(question, is_from_bank=True)
             if part in with_options:
                 question = replace(question, is_closed=True, texts=[""] * len(among))
             every += make_tasks(plan, question, among)
