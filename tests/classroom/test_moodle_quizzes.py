@@ -185,3 +185,10 @@ def test_what_cannot_be_read_right_names_the_setting_in_moodle():
     content = as_pdf("Response\nu1234\nIt is wet.")
     with pytest.raises(ValueError, match=r"Plain-text \(TXT\)"):
         Session(download(suffix="pdf", write=lambda text, pupil: content))
+
+
+def test_each_row_says_under_which_title_an_older_journal_knows_its_answer():
+    task = Session(saved(responses())).quiz.tasks[1]
+    former = [task.sheet.former_titles[row] for row in task.rows]
+    assert (task.title, former) == (ICE, ["response 2", "response 1", "response 2"])
+    assert set(Session(download()).quiz.sheet.former_titles.values()) == {"text"}

@@ -140,6 +140,8 @@ def as_sheet(path: Path, answers: list[Answer], notes: list[str]) -> Sheet:
     rows = [[columns[title][at] for title in header] for at in range(len(answers))]
     sheet = Sheet(path, [header, *rows], header_at=0, notes=notes)
     for number, answer in enumerate(answers, start=2):
+        if answer.question:
+            sheet.former_titles[number] = "text"
         if answer.files:
             sheet.formerly[number, 0] = list(answer.files)
             sheet.formerly[number, header.index("text")] = list(answer.files.values())

@@ -38,6 +38,7 @@ class Sheet:
     is_for_import: bool = False  # then that text is written as it was read, without a guard
     notes: list[str] = field(default_factory=list)
     formerly: dict[Cell, list[str]] = field(default_factory=dict)  # as older journals saw a cell
+    former_titles: dict[int, str] = field(default_factory=dict)  # likewise, a row's answer's column
     changed: set[Cell] = field(default_factory=set)
     numeric: set[int] = field(default_factory=set)  # columns to store as numbers in a workbook
 

@@ -4,7 +4,7 @@ Such a table is laid out again with a row for each pupil and question.
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fsaes.classroom.files import titles
 from fsaes.classroom.files.sheet import Sheet, plain
@@ -37,10 +37,17 @@ def sorted_by_question(columns: Columns, texts: list[Column]) -> Sheet | None:
         sheet.notes.append(f"{cause}. The columns that you named are each marked as one question.")
         return None
     note = f"{cause}, so the table was laid out again with a row for each pupil and question."
-    rows = long_rows(columns, slots)
-    notes = [*sheet.notes, note]
-    return replace(
-        sheet, rows=rows, header_at=0, notes=notes, book=b"", formulas={}, as_read={}, formerly={}
+    former_titles = [columns.titles[slot.answer] for slot in slots] * len(columns.rows)
+    return Sheet(
+        sheet.path,
+        long_rows(columns, slots),
+        header_at=0,
+        separator=sheet.separator,
+        encoding=sheet.encoding,
+        tab=sheet.tab,
+        tabs=sheet.tabs,
+        notes=[*sheet.notes, note],
+        former_titles=dict(enumerate(former_titles, start=2)),
     )
 
 
