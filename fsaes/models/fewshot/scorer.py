@@ -49,7 +49,7 @@ class FewShotScorer(Scorer):
     question : its wording, so that repeating it does not count as giving the model answer.
     judge : a function from a list of texts to a number each, higher for better, or NaN.
     encoder : a model's name on huggingface.co, its folder, or an object that embeds texts.
-    language : the wordfreq code of the answers' language, for spelling and rare words.
+    language : the wordfreq code of the answers' language, for spelling, rare words and numbers.
     finetune : also tune the encoder on the marks, and average its estimates in. This takes minutes,
         and is for hundreds of marked short answers. `left_out_` and `std` leave it out of account.
     random_state : matters only with `finetune`, or with more than 2,000 marks.
@@ -65,6 +65,8 @@ class FewShotScorer(Scorer):
     judge_trust_ : the correlation with the marks that the judge is thought to have.
     left_out_ : for each marked answer, by position: its `mark`, the `score` that the other marks
         give it, and the `surprise` of the mark in standard deviations. Copies are hidden together.
+
+    After a fit with no marks, there are only `cohort_` and `marks_`.
 
     Examples
     --------
@@ -99,6 +101,7 @@ class FewShotScorer(Scorer):
         self.progress = progress
 
     def fit(self, texts: Iterable[str], scores: ArrayLike) -> Self:
+        self._forget()
         texts = as_texts(texts)
         self._checked(scores, texts)  # refuse bad marks before the slow part
         similarities = Similarities(
@@ -110,6 +113,7 @@ class FewShotScorer(Scorer):
     def remark(self, scores: ArrayLike) -> Self:
         """Fit the same class to other marks, without reading it again."""
         check_is_fitted(self, "cohort_")
+        self._forget(keep=["cohort_"])
         self.marks_ = self._checked(scores, self.cohort_.texts)
         given = given_marks(self.cohort_.texts, self.marks_, self.random_state)
         if given.empty:
@@ -121,7 +125,7 @@ class FewShotScorer(Scorer):
         tune = self._tune if self.finetune else None
         self.posterior_ = posterior = Posterior(self.cohort_, given, scale, self.judge, tune)
         self.calibration_ = Calibration.fit(posterior, scale)
-        self.known_ = Known(given, as_references(self.reference), scale)
+        self.known_ = Known(given, as_references(self.reference), scale, self.language)
 
         self.slopes_, self.weights_ = posterior.slopes, posterior.weights
         self.judge_trust_ = np.nan if self.judge is None else posterior.opinion.trust
@@ -162,7 +166,8 @@ class FewShotScorer(Scorer):
         else:
             merit = self.scale_.direction * self.explain(texts)["estimate"].to_numpy()
         right = as_references(self.reference)
-        merit = np.where([is_model_answer(text, right) for text in texts], np.inf, merit.round(6))
+        is_right = [is_model_answer(text, right, self.language) for text in texts]
+        merit = np.where(is_right, np.inf, merit.round(6))
         merit = np.where(is_written(texts), merit, -np.inf)
         return pd.Series(merit).rank(method="min", ascending=False).to_numpy(int)
 
@@ -182,6 +187,7 @@ class FewShotScorer(Scorer):
         check_is_fitted(self, "marks_")
         if np.isnan(self.marks_).all():
             raise ValueError(NO_MARKS)
+        check_is_fitted(self, "left_out_")  # a judge may have failed halfway through the fit
         return self.cohort_.texts if texts is None else as_texts(texts)
 
     def _tune(self, texts: list[str], y: NDArray) -> Any:
