@@ -236,6 +236,47 @@ def test_two_tabs_a_reload_and_a_server_that_stops(begun):
         first.sees("fsaes mark has stopped")
         first.press("3")
         first.sees("Not saved")
+        assert "/" not in app.locator(".stopped").evaluate(
+            "p => getComputedStyle(p).backgroundColor"
+        )
+
+
+def test_keys_searches_unplaced_marks_and_tabs_on_two_classes(begun):
+    table = begun[["Name", "Q1", "Q1 mark"]]
+    table.loc[[20, 21], ["Name", "Q1"]] = "Sam Lee", "I dont know"
+    table.to_csv("quiz.csv", index=False)
+    begun[["Name", "Q2", "Q2 mark"]].to_csv("other.csv", index=False)
+    with served("quiz.csv", "--scale", "0:10") as (teacher, _):
+        app, page = teacher.app, teacher.page
+        for typed in ["7", "10", "1"]:
+            teacher.press(*typed, "Enter")
+        assert sorted(Session("quiz.csv").quiz.tasks[0].in_app.values.values()) == [1, 7, 10]
+        teacher.press("Control+Z")  # as with Caps Lock
+        assert sorted(Session("quiz.csv").quiz.tasks[0].in_app.values.values()) == [7, 10]
+
+        app.get_by_label("Search").fill("sam lee")
+        teacher.wait()
+        teacher.enter("Comment", "See me.")
+        teacher.press("0", "Enter")
+        teacher.sees(re.compile(r"Still without your mark: 1\d answers"))
+        teacher.press("Enter")
+        expect(app.get_by_label("Search")).to_have_value("")
+        expect(app.locator(".pupil")).to_have_count(30)
+
+        table[::-1].to_csv("quiz.csv", index=False)
+        teacher.click("Hand back")
+        teacher.sees("Saved earlier, and not used: 1 comment")
+        app.get_by_label("Whose it is").select_option(index=2)
+        teacher.click("Give it to them")
+        expect(app.locator(".unplaced")).to_have_count(0)
+        assert Session("quiz.csv").quiz.tasks[0].comments == {9: "See me."}
+
+        second = Teacher(page.context.browser.new_page())
+        second.page.goto(page.url)
+        second.enter("File", "other.csv")
+        expect(second.app.get_by_label("File", exact=True)).to_have_value("other.csv")
+        page.reload()
+        expect(app.get_by_label("File", exact=True)).to_have_value("quiz.csv")
 
 
 def test_a_page_that_is_left_open_keeps_its_connection(begun):

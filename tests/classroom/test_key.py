@@ -86,3 +86,13 @@ def test_the_app_keeps_a_model_answer_and_marks_what_an_answer_lacks(quiz):
     app.receive({"do": "undo"})
     assert "<mark>condenses</mark>" in app.parts["answer"] and "<i>" not in app.parts["answer"]
     assert list(Session("class.csv").references.values()) == [[f"<i>{GLASS}"]]
+
+
+def test_the_app_keeps_the_keys_wording(begun):
+    begun.to_csv("quiz.csv", index=False)
+    key = {"question": ["Q1"], "scale": ["0 to 3"], "wording": ["Why is the glass wet?"]}
+    pd.DataFrame(key).to_csv("key.csv", index=False)
+    app = Window("quiz.csv", key="key.csv")
+    app.receive({"do": "open", "file": "quiz.csv"})
+    for session in [app.desk.session, Session("quiz.csv")]:
+        assert session.quiz.questions[0].wording == "Why is the glass wet?"

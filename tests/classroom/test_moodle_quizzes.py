@@ -1,6 +1,8 @@
 """In a quiz from Moodle, each answer stays with its own question, and no question is an answer."""
 
+import json
 from io import BytesIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import pandas as pd
@@ -10,6 +12,7 @@ from matplotlib.figure import Figure
 
 from fsaes.classroom import Session
 from fsaes.classroom.marking.totals import Totals
+from fsaes.classroom.stored.upgrade import old_digest
 
 GLASS, ICE, RUST = "Why is the glass wet?", "Why does ice float?", "Why does iron rust?"
 # For each pupil, the questions that they got, and their answers.
@@ -99,6 +102,26 @@ def test_a_pupils_total_is_that_of_the_questions_that_they_drew():
     table = responses().assign(**{"Mark 1": ["2", "0", "1"], "Mark 2": ["1", "2", "0"]})
     totals = Totals.of(Session(saved(table), scale="0:2", zeros="marks")).by_pupil
     assert list(totals.values()) == [3, 2, 1]
+
+
+def test_namesakes_with_one_question_each_are_two_pupils():
+    table = responses().drop(columns=["Question 2", "Response 2"])
+    table = table.assign(Name="Sam", Email=["a@example.org", "b@example.org", "c@example.org"])
+    assert len(Session(saved(table)).quiz.pupils) == 3
+
+
+def test_marks_that_were_given_while_the_questions_were_pooled_are_found():
+    table = responses()
+    places = [
+        {"answer": f"{old_digest(text, name)}-1", "name": name, "was": ""}
+        for name, text in zip(table["Name"], table["Response 1"], strict=True)
+    ]
+    old = {"format": "fsaes marks", "version": 3, "question": [None, "response 1", 0]}
+    old |= {"part": "", "column": None, "tie": places}
+    lines = [old | {"answers": [place], "mark": str(at)} for at, place in enumerate(places)]
+    Path("class.csv.marks.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    tasks = Session(saved(table)).quiz.tasks
+    assert [task.in_app.values for task in tasks] == [{0: 0, 1: 2}, {1: 1}, {}]
 
 
 def test_shuffled_options_do_not_make_other_questions():

@@ -2,7 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from bs4 import BeautifulSoup
+
+from fsaes.classroom.reading.quiz import Pupil
+from fsaes.classroom.views.pages import page_names
 
 ATTACK = '<script>alert(1)</script><img src="x"> </td> {{ 7 * 7 }}'
 
@@ -90,3 +94,16 @@ def test_a_pupils_page_has_their_own_work_and_nobody_elses(fsaes, essays):
         assert own.main.get_text().count("Pupil ") == (at > 2) and "shares" not in own.get_text()
     again = fsaes("score class.csv --out again.csv --feedback pages --scale 0:5", pupils)
     assert again[0] == 1 and "--overwrite" in again[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "page"),
+    [
+        ("p0@s.org", "p0@s.org.html"),
+        ("Finn O'Brien", "Finn O'Brien.html"),
+        ("../.a/b.", "a b.html"),
+        ("con.b@s.org", "con page.b@s.org.html"),
+    ],
+)
+def test_a_page_has_its_pupils_name_as_far_as_a_file_can(name, page):
+    assert list(page_names([Pupil(name, name)]).values()) == [page]

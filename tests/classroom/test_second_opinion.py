@@ -1,6 +1,7 @@
 """`--judge` and `--opinion`, in the command and in the app."""
 
 import io
+import os
 import re
 from pathlib import Path
 
@@ -79,7 +80,8 @@ def test_a_stopped_run_goes_on_from_its_replies_which_are_private(fsaes, pupils)
         budget = 100
         assert fsaes(command, pupils)[0] == 0
     assert len(paid) == len(set(paid)) == 30
-    assert Path("class.csv.replies.jsonl").stat().st_mode & 0o077 == 0
+    if os.name != "nt":  # its files have no modes
+        assert Path("class.csv.replies.jsonl").stat().st_mode & 0o077 == 0
 
 
 def test_an_answer_that_instructs_the_judge_is_flagged_and_not_raised(fsaes, pupils, truth, server):

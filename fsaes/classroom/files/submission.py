@@ -37,6 +37,5 @@ class Answer:
     work: Submission
     pupil: str = ""
     question: str = ""
-    files: dict[str, str] = field(
-        default_factory=dict
-    )  # their texts, unless it is one as it stands
+    # Each file's own text, where the answer is not simply that of one file.
+    files: dict[str, str] = field(default_factory=dict)

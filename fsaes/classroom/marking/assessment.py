@@ -164,7 +164,7 @@ class Assessment:
         if self.is_saved:
             pairs = pd.DataFrame({"mark": task.marks, "score": self.machine["score"]})
             checked = Agreement.of(pairs[task.question.written].dropna())
-            verdict = "If this is a new class, mark ten or more to check that it still fits."
+            verdict = "If this is a new class, ten marks that are not all alike would show its fit."
             if checked:
                 verdict = f"It agrees with them at {checked}. {checked.verdict}"
             kept = "Marks in this file are kept, but the saved scorer does not learn from them."

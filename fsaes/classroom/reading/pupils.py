@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from fsaes.classroom.files import titles
 from fsaes.classroom.files.documents import SUFFIXES
+from fsaes.classroom.files.platforms import pupil_name
 from fsaes.classroom.reading.columns import Column, Columns
 from fsaes.classroom.reading.quiz import Pupil
 
@@ -41,6 +42,11 @@ def first_telling(columns: Columns, among: list[int], parts: list[str]) -> list[
     return None
 
 
+def never_repeats(ids: list[str]) -> bool:
+    """With a row for each pupil and question, such an id is the answer's. An address never is."""
+    return len(set(ids)) == len(ids) and not any(map(ADDRESS.fullmatch, ids))
+
+
 def find_ids(
     columns: Columns, named: Column | None, parts: list[str], taken: set[int]
 ) -> tuple[list[str], list[str]]:
@@ -54,12 +60,13 @@ def find_ids(
         halves.update(at for at in columns.own if columns.titles[at] in ["name", "nom"])
     titled = [at for at in columns.titled(titles.IDS) if at not in taken | halves]
     shown = first_telling(columns, titled, parts)
-    proper = [
-        at
-        for at in identifying_columns(columns, None, taken)[0]
-        if len(set(zip(columns.cells[at], parts, strict=True))) > len(set(parts))
-        and (not any(parts) or len(columns.distinct(at)) < len(parts))  # else it is the answer's
-    ]
+    proper = []
+    for at in identifying_columns(columns, None, taken)[0]:
+        cells = columns.cells[at]
+        is_the_questions = len(set(zip(cells, parts, strict=True))) == len(set(parts))
+        is_the_answers = any(parts) and never_repeats(cells)
+        if not (is_the_questions or is_the_answers):
+            proper.append(at)
     ids = first_telling(columns, proper, parts) or shown or [""] * len(parts)
     return ids, shown or ids
 
@@ -84,12 +91,6 @@ def find_names(columns: Columns, taken: set[int]) -> tuple[list[str], list[str]]
     return [f"{a} {b}".strip() if not b.startswith(f"{a} ") else b for a, b in pairs], surnames
 
 
-def from_path(id: str) -> str:
-    """Moodle and Brightspace put a pupil's name into the name of their file or folder."""
-    found = re.match(r"(.+?)_\d+_assignsubmission_|\d+-\d+ - (.+?) - ", id)
-    return found[1] or found[2] if found else ""
-
-
 def without_suffix(id: str) -> str:
     stem, dot, suffix = id.rpartition(".")
     return stem if stem and dot + suffix.lower() in SUFFIXES else id
@@ -104,11 +105,11 @@ def find_pupils(
     names, surnames = find_names(columns, taken) if named is None else (ids, [""] * len(ids))
     uses = Counter(zip(ids, parts, strict=True))
     shared = {id for (id, _), count in uses.items() if count > 1}
-    names = [name or from_path(id) for id, name in zip(ids, names, strict=True)]
+    names = [name or pupil_name(id) for id, name in zip(ids, names, strict=True)]
     keys = [
         id if id and id not in shared else name or id for id, name in zip(ids, names, strict=True)
     ]
-    if any(parts) and len(set(ids)) == len(ids) > len(set(names)) and all(names):
+    if any(parts) and never_repeats(ids) and all(names) and len(set(names)) < len(names):
         keys = names  # the ids are the answers' own
 
     known: dict[tuple[str | int, int], Pupil] = {}

@@ -168,8 +168,7 @@ def shared_columns(old: Snapshot, new: Snapshot) -> list[Shared]:
         if now is None and column.kind != ANSWER:
             held = set(column.cells) - {""}
             now = next((other for other in retitled if held.intersection(other.cells)), None)
-        # Answers and other cells are digested differently, so that the two cannot be compared.
-        if now is not None and (now.kind == ANSWER) == (column.kind == ANSWER):
+        if now is not None:
             shared.append(Shared(column.kind, column.cells, now.cells))
     return shared
 

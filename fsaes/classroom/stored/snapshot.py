@@ -41,7 +41,7 @@ def cell_digest(cell: str) -> str:
     cell = plain(unicodedata.normalize("NFC", cell))
     if number := re.fullmatch(r"0*(\d{1,30})(\.0)?", cell):
         cell = number[1]
-    return digest(cell) if cell else ""
+    return answer_digest(cell)
 
 
 @dataclass(frozen=True)
@@ -94,8 +94,7 @@ def take_snapshot(quiz: Quiz, question: Question) -> Snapshot:
     for at in range(len(sheet.header)):
         cells = [cell.strip() for cell in sheet.column(at, question.rows)]
         if kind := kind_of(quiz, question, at, cells):
-            digests = list(map(answer_digest if kind == ANSWER else cell_digest, cells))
-            columns.append(Column(title_of(sheet, at), kind, digests))
+            columns.append(Column(title_of(sheet, at), kind, list(map(cell_digest, cells))))
     return Snapshot(
         tab=sheet.tab,
         title=title_of(sheet, question.column),

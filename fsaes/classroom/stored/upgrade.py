@@ -213,6 +213,10 @@ class OldJournal:
             for question in self.tasks_of
             if question.column in same_title and line["part"] in [None, question.part]
         ]
+        if not questions and not line["part"] and tab == sheet.tab:
+            # The column held several questions, which are now told apart.
+            rows = {row for row, former in sheet.former_titles.items() if former == title}
+            questions = [question for question in self.tasks_of if rows & set(question.rows)]
         if not questions and (tab != sheet.tab or not sheet.named(title) or line["part"]):
             # Under a new title, most pupils still have the same text.
             fits = {q: fit(named, [self.places(q, line["version"])]) for q in self.tasks_of}
