@@ -1,11 +1,16 @@
+import re
 import subprocess
 import sys
+from collections import Counter
+from fractions import Fraction
 
 import ipywidgets
 import numpy as np
+import pandas as pd
 import pytest
 
 from fsaes.course import (
+    agrees,
     answer_card,
     check,
     lesson_data,
@@ -46,6 +51,38 @@ def test_check_says_what_happened_and_never_raises(function, feedback, capsys):
     check(function, [1, 2], expect=[2, 4], mistakes={"Double them.": [1, 2]})
     said = capsys.readouterr().out
     assert feedback in said and ("✓" in said) == (feedback == "Right")
+
+
+@pytest.mark.parametrize(
+    ("expect", "right", "wrong"),
+    [
+        ({"a": 0.333, "b": [1]}, {"b": np.ones(1), "a": 1 / 3}, {"a": 0.3, "b": [1]}),
+        ({"a": 1}, Counter("a"), {"a": 1, "b": 0}),
+        ([[1, 2], [0.333]], [np.array([1, 2]), (1 / 3,)], [[1], [2, 1 / 3]]),
+        (([1, 2], 0.5), (np.array([1, 2]), np.float32(0.5)), (np.array([1, 2]), [0.5])),
+        ([("a", 0.333), ("b", 1)], [("a", 1 / 3), ("b", 1.0)], [("a", "0.333"), ("b", "1")]),
+        ([1, None], (1.0, None), [1, np.nan]),
+        ([[1, 2]], pd.DataFrame([[1.0, 2.0]]), pd.DataFrame([1, 2])),
+        (0.333, Fraction(1, 3), Fraction(1, 4)),
+        (1e-4, 0.01**2, 0),
+        (1e-4, np.float32(1e-4), 2e-4),
+        (0.001, 0.0013, 0),
+        ([1, 2.5e-8], [1, 2.51e-8], [1, 0]),
+        (np.array([1, 2]) / 30_000, [3.33e-5, 6.67e-5], [0, 0]),
+        (0, 1e-4, 0.01),
+        ([1, np.sin(np.pi)], [1, 0], [1, 0.01]),
+        (float(np.float32(0.1)) - 0.1, 0, 0.01),
+    ],
+    ids=str,
+)
+def test_any_shape_and_size_of_result_is_told_from_a_wrong_one(expect, right, wrong, capsys):
+    check(lambda: right, expect=expect, also={"Again.": ()}, like=lambda: expect)
+    assert capsys.readouterr().out.startswith("✓")
+    check(lambda: wrong, expect=expect)
+    gives, should = re.search("✗.* gives (.*), but .* give (.*).", capsys.readouterr().out).groups()
+    assert gives != should
+    verdicts = [agrees(lambda x=x: x, lambda f, _: f(), lambda: expect) for x in [right, wrong]]
+    assert verdicts == [True, False]
 
 
 def test_check_protects_its_arguments():
