@@ -14,10 +14,12 @@ from nbgrader.utils import determine_grade
 from traitlets.config import Config
 
 from fsaes.course.checks import NOT_OWN_WORK
+from fsaes.course.solutions import exercises, solution_code
 from fsaes.folders import shipped
 from fsaes.teaching.build import answer_key, solved_notebook
 from fsaes.teaching.catalogue import NUMBER, PROJECT, WORKED_EXAMPLE, find_notebooks
 from fsaes.teaching.grading import confinement
+from fsaes.teaching.grading.own_solutions import solutions_needed
 from fsaes.teaching.grading.running import Run
 from fsaes.teaching.grading.testing import of_kind
 from fsaes.teaching.nbgrader_command import nbgrader
@@ -66,6 +68,17 @@ def is_project(source: Path) -> bool:
     return source == find_source(PROJECT)
 
 
+def published_solutions(sheet: NotebookNode, name: str) -> dict[str, str]:
+    """A solution that a test compares with enters each student's kernel, so it must be public."""
+    needed = solutions_needed(sheet.cells)
+    if private := needed - set(exercises()):
+        raise ValueError(
+            f"In {name}, a test has nothing to compare {min(private)} with. "
+            "Give its check and its agrees like=a_right_function."
+        )
+    return {exercise: solution_code(exercise) for exercise in needed}
+
+
 def try_solutions(sheet: NotebookNode, name: str, course: Path) -> None:
     """Grade the solutions as a student's answers, and refuse any that lose a point."""
     beside = course / "source" / name  # nbgrader gives the files here to each student's notebook
@@ -74,7 +87,8 @@ def try_solutions(sheet: NotebookNode, name: str, course: Path) -> None:
             shutil.copytree(beside, folder, dirs_exist_ok=True)
         confined = {"confined": confinement.is_available()}  # as in grading, where that can be
         settings = Config({"Execute": {"timeout": SETUP_SECONDS}, "Run": confined})
-        ran, _ = Run(config=settings).preprocess(deepcopy(sheet), {"metadata": {"path": folder}})
+        ran = deepcopy(sheet)
+        Run(config=settings).run(ran, Path(folder), published_solutions(sheet, name))
     for test in ran.cells:
         points, out_of = determine_grade(test) if role(test) == "test" else (0, 0)
         if points < out_of:

@@ -8,11 +8,12 @@ from hashlib import sha256
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from fsaes.course.solutions import imports_for
+from fsaes.course.solutions import imports_for, solution_code
 
 HIDDEN = "### BEGIN HIDDEN TESTS\n"
 SETUP_ID = "setup"
 MAY_USE_FSAES = "may-use-fsaes"  # a tag on an answer cell
+ASKS_FOR_SOLUTION = re.compile(r"""\bsolution\(["'](\w+)["']\)""")
 HEADING = re.compile(r"^#(## (?:Exercise|Written question))", re.MULTILINE)
 CODE_HINT = re.compile(r"\n*<details><summary>Hint[^<]*code</summary>.*?</details>", re.DOTALL)
 INTRODUCTION = """# Assignment: {title}
@@ -72,6 +73,14 @@ def guarded(test: NotebookNode, answer: NotebookNode) -> NotebookNode:
     return test
 
 
+def keep_borrowed_solutions(cells: list[NotebookNode]) -> None:
+    """Copy what a test takes from other lessons into its hidden part, since those may change."""
+    own = {name for cell in cells if role(cell) == "answer" for name in functions(cell.source)}
+    for test in (cell for cell in cells if role(cell) == "test"):
+        for name in sorted(set(ASKS_FOR_SOLUTION.findall(test.source)) - own):
+            test.source = test.source.replace(HIDDEN, f"{HIDDEN}{solution_code(name)}\n", 1)
+
+
 def make_graded(cells: list[NotebookNode], secret: str) -> None:
     """Take the code hints out, and give each test a seed of its own, from which `agrees` draws."""
     for cell in cells:
@@ -111,7 +120,9 @@ def worksheet(lesson: NotebookNode, name: str, secret: str = "") -> NotebookNode
     cells = [new_markdown_cell(INTRODUCTION.format(title=title), id="introduction"), setup, *cells]
     # A student may hand in the whole lesson instead. Its experiments must then not be run.
     left_out = [cell.id for cell in lesson.cells if cell not in cells]
+    cells = deepcopy(cells)
+    keep_borrowed_solutions(cells)
     if secret:
-        make_graded(cells := deepcopy(cells), secret)
+        make_graded(cells, secret)
     about = {"left_out": left_out, "graded": bool(secret)}
     return new_notebook(cells=cells, metadata=lesson.metadata | {"fsaes": about})

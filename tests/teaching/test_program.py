@@ -26,6 +26,7 @@ from fsaes.teaching.build import student_notebook
 from fsaes.teaching.grading.assignment import Assignment
 from fsaes.teaching.grading.cells import read_cells
 from fsaes.teaching.grading.outcomes import blank_outcomes, describe, lost_work
+from fsaes.teaching.grading.own_solutions import solution_in, solutions_needed
 from fsaes.teaching.grading.program import graded_notebook
 from fsaes.teaching.grading.running import Run
 from fsaes.teaching.worksheet import grade_id
@@ -50,16 +51,17 @@ def grade(tmp_path):
             cell.source = tests[cell.id] if cell.id.endswith("_test") else cell.source
         settings = Config()
         exec(CONFIG, {"get_config": lambda: settings})
-        ran, _ = Run(config=settings).preprocess(program, {"metadata": {"path": str(tmp_path)}})
+        solutions = {name: solution_in(full, name) for name in solutions_needed(full.cells)}
+        Run(config=settings).run(program, tmp_path, solutions)
         outcomes, notes = blank_outcomes(assignment), []
         for outcome, released in zip(outcomes, assignment.graded, strict=True):
-            describe(outcome, released, assignment, ran)
+            describe(outcome, released, assignment, program)
             if not outcome.is_written:
-                (test,) = (cell for cell in ran.cells if grade_id(cell) == outcome.grade_id)
+                (test,) = (cell for cell in program.cells if grade_id(cell) == outcome.grade_id)
                 outcome.points = determine_grade(test)[0]
             if outcome.points != outcome.out_of:
                 notes.append(assignment.not_run(cells, released))
-        notes += lost_work(ran, assignment, outcomes)
+        notes += lost_work(program, assignment, outcomes)
         return {outcome.exercise: outcome for outcome in outcomes}, " ".join(notes).strip()
 
     return run

@@ -3,8 +3,12 @@
 Each has its download in week1. Its gradebook is kept as SQL, and its feedback pages are left out.
 """
 
+import os
+import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -14,7 +18,7 @@ from fsaes.cli import main
 
 pytestmark = pytest.mark.slow
 
-STORED = Path(__file__).with_name("stored")
+ROOT, STORED = Path(__file__).parents[2], Path(__file__).with_name("stored")
 RECORDS = ["results/week1/grades.csv", "results/week1/written.csv", "students.json"]
 
 
@@ -44,8 +48,29 @@ def test_a_graded_course_opens_whole_and_runs_no_notebook_again(tmp_path):
     assert [file.read_bytes() for file in ran] == [file.read_bytes() for file in stored]
 
 
+@pytest.fixture(scope="module")
+def later_release(tmp_path_factory):
+    """A copy of the package, in which every solution gives 0, and one has another name."""
+    root = tmp_path_factory.mktemp("later")
+    for folder in ["fsaes", "notebooks/source", "data/practice"]:
+        shutil.copytree(ROOT / folder, root / folder)
+    for lesson in root.glob("notebooks/source/**/*.py"):
+        text = lesson.read_text("utf-8")
+        text = re.sub(r"(?m)^( +)### BEGIN SOLUTION\n", r"\g<0>\1return 0\n", text)
+        lesson.write_text(text.replace('"herd"', '"renamed"'), "utf-8")
+    return root
+
+
+def python_of(release, *arguments):
+    command = [sys.executable, *map(str, arguments)]
+    environment = os.environ | {"PYTHONPATH": str(release)}
+    return subprocess.check_output(command, cwd=release, env=environment, text=True)
+
+
 @pytest.mark.parametrize("name", ["course_2", "course_3"])
-def test_a_stored_course_grades_again_to_the_same_marks(name, tmp_path):
+def test_it_grades_to_the_same_marks_whatever_became_of_the_lessons(name, later_release, tmp_path):
+    changed = "from fsaes.course import solution; print(solution('qwk')(None, None))"
+    assert python_of(later_release, "-c", changed) == "0\n"
     course = restore(name, tmp_path)
-    assert main(["grade", str(course), str(course / "week1"), "--overwrite"]) == 0
+    python_of(later_release, "-m", "fsaes", "grade", course, course / "week1", "--overwrite")
     assert_nothing_changed(course)

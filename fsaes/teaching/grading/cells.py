@@ -78,6 +78,31 @@ def used(source: str) -> set[str]:
     return {node.id for node in ast.walk(parsed(source)) if isinstance(node, ast.Name)}
 
 
+@cache
+def globals_read(source: str) -> frozenset[str]:
+    """Like `used`, but without the arguments and local variables of functions."""
+    names: set[str] = set()
+    with suppress(SyntaxError):
+        scopes = [symtable.symtable(ast.unparse(parsed(source)), "cell", "exec")]
+        while scopes:
+            scope = scopes.pop()
+            scopes += scope.get_children()
+            read = (symbol for symbol in scope.get_symbols() if symbol.is_referenced())
+            names |= {symbol.get_name() for symbol in read if symbol.is_global()}
+    return frozenset(names)
+
+
+def needed_for(names: set[str], program: list[str]) -> list[str]:
+    """Return the statements that define these names, and whatever those read in turn.
+
+    >>> needed_for({"f"}, ["import math", "x = 2", "def f(x): return math.exp(x)", "f(x)"])
+    ['import math', 'def f(x): return math.exp(x)']
+    """
+    needed = [statement for statement in program if defined(statement) & names]
+    more = names.union(*map(globals_read, needed))
+    return needed if more == names else needed_for(more, program)
+
+
 def imports(source: str) -> list[str]:
     """Return a cell's imports, also those inside its functions."""
     nodes = ast.walk(parsed(source))

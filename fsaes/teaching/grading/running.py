@@ -1,6 +1,5 @@
 """Stands in for nbgrader's step that runs a notebook. nbgrader reads the points off its outputs."""
 
-import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,12 +8,13 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import Execute
 from traitlets import Bool, List
 
-from fsaes.course.solutions import exercises, solution_code
 from fsaes.teaching.grading.cells import defined, imports, used
 from fsaes.teaching.grading.kernel import own_kernel
+from fsaes.teaching.grading.own_solutions import read_solutions, solutions_needed
 from fsaes.teaching.grading.testing import HIDDEN_RUNNER, Outputs, Result, run_test
 from fsaes.teaching.worksheet import SETUP_ID, functions, grade_id, role
 
@@ -44,19 +44,11 @@ def needs(test: NotebookNode, earlier: list[NotebookNode]) -> set[str]:
     return names
 
 
-def solutions_for(test: NotebookNode) -> dict[str, str]:
-    """Return the published solutions that a test names. The kernel cannot read their files."""
-    return {
-        name: solution_code(name)
-        for name in set(re.findall(r"\w+", test.source)) & set(exercises())
-    }
-
-
 class Attempt:
     """One notebook's run. A test that fails is tried again after each cell that could mend it."""
 
-    def __init__(self, notebook: NotebookNode) -> None:
-        self.notebook = notebook
+    def __init__(self, notebook: NotebookNode, solutions: dict[str, str]) -> None:
+        self.notebook, self.solutions = notebook, solutions
         self.cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
         self.setup = next((c for c in self.cells if grade_id(c) == SETUP_ID), new_code_cell())
         self.best: dict[int, tuple[Result, int]] = {}  # by test: its result, and after which cell
@@ -90,7 +82,10 @@ class Attempt:
             return Result(0, [death()])
         answers = [name for cell in self.cells if role(cell) == "answer"
                    for name in functions(cell.source)]  # fmt: skip
-        execute(GRADING.format(solutions_for(self.cells[test])))
+        needed = solutions_needed([self.cells[test]])
+        execute(
+            GRADING.format({name: self.solutions[name] for name in needed & set(self.solutions)})
+        )
         result = run_test(self.cells[test], execute, f"{self.setup.source!r}, {answers!r}")
         execute(GRADING.format(None))
         return result
@@ -121,9 +116,18 @@ class Run(Execute):
     private: Any = List(help="further folders that no submission may see").tag(config=True)
 
     def preprocess(self, nb: NotebookNode, resources: Any, *_: Any) -> tuple[NotebookNode, Any]:
+        course, about = CourseDirectory(parent=self), resources["nbgrader"]
+        folder = course.format_path(course.source_directory, ".", about["assignment"])
+        source = Path(folder, f"{about['notebook']}.ipynb")
+        solutions = read_solutions(source, solutions_needed(nb.cells))
+        self.run(nb, Path(resources["metadata"]["path"]), solutions)
+        return nb, resources
+
+    def run(self, nb: NotebookNode, files: Path, solutions: dict[str, str]) -> None:
+        """Give the cells their outputs. The kernel has a copy of the folder `files`."""
         if "test" not in map(role, nb.cells):  # a person marks all of it, as in the project
-            return nb, resources
-        attempt, files = Attempt(nb), Path(resources["metadata"]["path"])
+            return
+        attempt = Attempt(nb, solutions)
         private = [Path.cwd(), *map(Path, self.private)] if self.confined else None
         for _start in range(1 + MOST_RESTARTS):
             client = Execute(parent=self, shutdown_kernel="immediate")
@@ -135,7 +139,6 @@ class Run(Execute):
                 except (DeadKernelError, CellTimeoutError):
                     attempt.fatal.add(attempt.step)
         attempt.finish()
-        return nb, resources
 
 
 STEPS = [Run if step is Execute else step for step in Autograde.autograde_preprocessors.default()]
