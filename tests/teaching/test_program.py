@@ -1,6 +1,7 @@
 """What a notebook earns. Each is really run, but not through the gradebook, which is slower."""
 
 from pathlib import Path
+from textwrap import indent
 
 import numpy as np
 import pytest
@@ -28,7 +29,7 @@ from fsaes.teaching.grading.cells import read_cells
 from fsaes.teaching.grading.outcomes import blank_outcomes, describe, lost_work
 from fsaes.teaching.grading.own_solutions import solution_in, solutions_needed
 from fsaes.teaching.grading.program import graded_notebook
-from fsaes.teaching.grading.running import Run
+from fsaes.teaching.grading.running import MOST_RESTARTS, Run
 from fsaes.teaching.worksheet import grade_id
 
 pytestmark = pytest.mark.slow
@@ -110,6 +111,11 @@ MINE = RIGHT["qwk"].replace("def qwk", "def mine")
 CALLS_MINE, USES_MATH = qwk("return mine(counts, scale)"), qwk_after("math.sqrt(EPS)")
 BLANK = next(cell["source"] for cell in cells_with({}) if cell["id"] == "qwk")
 EARLIER = "def total(counts):\n    return counts.sum() + 0 * macro_f1(counts)\n"
+RESTARTS = [code("exit()"), code("get_ipython().kernel.do_shutdown(True)"), code("quit")]
+PAUSE = code("import time; time.sleep(0.3)")  # longer than a kernel takes to stop
+EATS = "eaten = []\nwhile True:\n    eaten.append(np.empty(3_000_000))"
+EATS_QUIETLY = f"try:\n{indent(EATS, '    ')}\nexcept MemoryError:\n    del eaten[-2:]"
+STOPS_LATER = code("import os, threading; threading.Timer(0.1, os._exit, [1]).start()")
 
 # Changes to the right answers, a change to the cells, what earns points, and words of qwk's
 # feedback and of the notes.
@@ -122,6 +128,14 @@ CASES = {
     "deaf loop": (qwk(DEAF_LOOP), list, NO_QWK, "could not be run", "stopped or hung"),
     "crash": (qwk("import os; os._exit(1)"), list, NO_QWK, "could not be run", "stopped or hung"),
     "crash in scratch": ({}, after("setup", code("import os; os._exit(1)")), ALL, "✓", "left out"),
+    "restarts": ({"qwk": RIGHT["qwk"] + "\nexit()"}, after("setup", *RESTARTS, PAUSE), ALL, "✓",
+                 ""),
+    "memory": (qwk_after("np.empty(room['size'])"), after("setup", code(EATS),
+               code("room = {}\nroom['size'] = 10**7")), ALL, "✓", "cap on memory"),
+    "memory, with no error": (qwk_after("eaten = np.empty(10**7)"), after("setup",
+                              code(EATS_QUIETLY)), ALL, "✓", ""),
+    "crashes, now and later": ({}, after("setup", code("import os; os._exit(1)"), STOPS_LATER,
+                               *[PAUSE] * MOST_RESTARTS), ALL, "✓", "left out"),
     "syntax": (qwk("return (1"), list, NO_QWK, "SyntaxError", ""),
     "constant": (qwk("return 0.52"), list, NO_QWK, "passes the first example, but", ""),
     "borrowed": (qwk(BORROWED), list, NO_QWK, "calls fsaes", ""),
@@ -182,6 +196,12 @@ def test_points_feedback_and_notes(case, grade):
     assert points == {name: full * (name in earned) for name, full in POINTS.items()}
     assert said in outcomes["qwk"].said
     assert note in notes and bool(note) == bool(notes)
+
+
+def test_an_import_that_stops_python_costs_no_points(grade, tmp_path):
+    (tmp_path / "fatal.py").write_text("import os; os._exit(1)")
+    outcomes, notes = grade(after("setup", code("import fatal"))(cells_with(RIGHT)))
+    assert {name: outcomes[name].points for name in POINTS} == POINTS and "left out" in notes
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -13,15 +13,15 @@ from fsaes.teaching.grading.assignment import Assignment, answer_names
 from fsaes.teaching.grading.cells import defined
 from fsaes.teaching.grading.feedback import Outcome, errors, explanation
 from fsaes.teaching.grading.program import graded_notebook
-from fsaes.teaching.grading.running import DIED
+from fsaes.teaching.grading.running import DIED, NO_MEMORY, NO_PROCESS
 from fsaes.teaching.grading.submissions import Submission
 from fsaes.teaching.grading.testing import timed_out
 from fsaes.teaching.worksheet import grade_id, role
 
 STOPPED = {
-    "MemoryError|[Cc]an(no|.{1,2})t allocate memory": "was stopped by the cap on memory",
+    NO_MEMORY: "was stopped by the cap on memory",
     "File too large": "was stopped by the cap on a file's size",
-    "BlockingIOError|t start new thread": "was stopped by the cap on processes",
+    NO_PROCESS: "was stopped by the cap on processes",
     "Read-only file system|Operation not permitted": "tried to write outside its folder",
     "Network is unreachable|failure in name resolution": "tried to use the network",
 }
