@@ -13,7 +13,7 @@ from fsaes.classroom.files.sheet import Sheet
 from fsaes.classroom.reading.quiz import counted
 from fsaes.teaching.grading import confinement, gradebook, limits, written
 from fsaes.teaching.grading.assignment import Assignment
-from fsaes.teaching.grading.copying import copying_notes
+from fsaes.teaching.grading.copying import copying_notes, likely_authors
 from fsaes.teaching.grading.download import File
 from fsaes.teaching.grading.feedback import Outcome, points_so_far, still_to_mark, write_feedback
 from fsaes.teaching.grading.outcomes import blank_outcomes, grade_assignment
@@ -63,8 +63,9 @@ def grade(
         lines += written.write_answers(out / "written.csv", questions)
     for label, id in ids.items():
         write_feedback(label, outcomes[label], notes[label], out / "feedback" / f"{id}.html")
+    authors = likely_authors(handed_in)
     for assignment in (each for each in due if each.is_graded):
-        for label, own in copying_notes(course, assignment, outcomes).items():
+        for label, own in copying_notes(course, assignment, outcomes, authors).items():
             notes[label] += own
     header = ["student", *(outcome.exercise for outcome in blanks), "total", "to_mark", "notes"]
     rows = {s: grade_row(s.label, outcomes[s.label], notes[s.label]) for s in handed_in}

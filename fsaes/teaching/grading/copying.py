@@ -1,7 +1,10 @@
 """Tell the instructor of answers that differ from another only in their names and comments."""
 
 import ast
-from collections import defaultdict
+import builtins
+import re
+from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -10,12 +13,45 @@ from fsaes.classroom.reading.quiz import some
 from fsaes.teaching.grading.assignment import Assignment
 from fsaes.teaching.grading.cells import parsed
 from fsaes.teaching.grading.feedback import Outcome
+from fsaes.teaching.grading.students import Student
+from fsaes.teaching.grading.submissions import Submission
+from fsaes.teaching.worksheet import grade_id, role
 
 FEWEST_STATEMENTS, FEWEST_NODES = 6, 100  # honest answers that are shorter often coincide
+MOST_VERSIONS = 3  # a folder with more notebooks is taken for a group's, such as late/
+CODE_IN_TEXT = re.compile(r"(`+)(.+?)\1", re.DOTALL)
+# Everyone writes these alike: optimizer.step(), losses = [], total = 0 and return losses.
+ROUTINE = re.compile(r"[\w.]+\(\)|\w+ = (\[\]|0|0\.0)|return \w+")
+VERSION = re.compile(r"(?i)([ _.-]+(draft|final|old|new|v|version|copy) ?\d*| ?\(\d+\))+$")
 
 
-def outline(source: str) -> str:
-    """Return code with its own names numbered, and without docstrings. "" if it is too short."""
+def functions_called(statement: ast.stmt) -> set[str]:
+    """Return what a statement calls. Of a loop or an `if`, only its first line counts."""
+    parts = (part for part in ast.iter_child_nodes(statement) if not isinstance(part, ast.stmt))
+    calls = (node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call))
+    return {ast.unparse(call.func).rpartition(".")[2] for call in calls}
+
+
+def n_own_statements(tree: ast.Module, task: str, stub: str) -> int:
+    """Count the statements in which the handout left the student a choice."""
+    supplied = {ast.unparse(node) for node in ast.walk(parsed(stub)) if isinstance(node, ast.stmt)}
+    shown = " ".join(code for _, code in CODE_IN_TEXT.findall(task))
+    dictated = set(re.findall(r"\w+", shown)) - set(dir(builtins))
+    count = 0
+    for node in ast.walk(tree):
+        if not isinstance(node, ast.stmt) or isinstance(node, ast.FunctionDef | ast.ClassDef):
+            continue
+        code = ast.unparse(node)
+        if not (code in supplied or ROUTINE.fullmatch(code) or functions_called(node) & dictated):
+            count += 1
+    return count
+
+
+def outline(source: str, task: str = "", stub: str = "") -> str:
+    """Return code with its own names numbered, and without docstrings.
+
+    It is "" if little of it goes beyond the exercise's `task` and the `stub` to be filled in.
+    """
     parts = [
         node for node in parsed(source).body if isinstance(node, ast.FunctionDef | ast.ClassDef)
     ]
@@ -24,6 +60,8 @@ def outline(source: str) -> str:
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
             del node.body[0]
     nodes = list(ast.walk(tree))
+    if len(nodes) < FEWEST_NODES or n_own_statements(tree, task, stub) < FEWEST_STATEMENTS:
+        return ""
     own = [node.arg for node in nodes if isinstance(node, ast.arg)]
     own += [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
     numbers = {name: f"v{number}" for number, name in enumerate(dict.fromkeys(own))}
@@ -32,31 +70,50 @@ def outline(source: str) -> str:
             node.id = numbers.get(node.id, node.id)
         elif isinstance(node, ast.arg):
             node.arg, node.annotation = numbers[node.arg], None
-    statements = sum(isinstance(node, ast.stmt) for node in nodes) - len(parts)
-    return ast.dump(tree) if statements >= FEWEST_STATEMENTS and len(nodes) >= FEWEST_NODES else ""
+    return ast.dump(tree)
+
+
+def likely_authors(handed_in: dict[Student, Submission]) -> dict[str, str]:
+    """Return a name for each row's label. Rows that may be one student's versions share one."""
+    rows_from = Counter(student.short_label for student, own in handed_in.items() if own.doubt)
+    authors = {}
+    for student, submission in handed_in.items():
+        if submission.doubt and rows_from[student.short_label] <= MOST_VERSIONS:
+            authors[student.label] = student.short_label
+        else:
+            authors[student.label] = VERSION.sub("", student.label)
+    return authors
 
 
 def copying_notes(
-    course: Path, assignment: Assignment, outcomes: dict[str, list[Outcome]]
+    course: Path,
+    assignment: Assignment,
+    outcomes: dict[str, list[Outcome]],
+    authors: dict[str, str],
 ) -> dict[str, list[str]]:
     """Return notes by student. They name classmates, so they are not for the feedback pages."""
     source = course / "source" / assignment.name / f"{assignment.name}.ipynb"
-    solutions = {
-        cell.id: outline(cell.source) for cell in nbformat.read(source, as_version=4).cells
-    }
-    writers, notes = defaultdict(list), defaultdict(list)
-    for student, own in outcomes.items():
-        for each in own:
-            if each.assignment == assignment.name and not each.is_written:
-                writers[each.answer_id, outline(each.answer)].append(student)
-    for (exercise, answer), students in writers.items():
-        for student in dict.fromkeys(students) if answer else []:
-            others = [other for other in dict.fromkeys(students) if other != student]
-            if answer == solutions.get(exercise):
-                same_as = "the course's solution"
-            elif others:
-                same_as = f"that of {some(others, 3)}"
-            else:
-                continue
-            notes[student].append(f"Apart from names and comments, {exercise} is {same_as}.")
+    solutions = {grade_id(cell): cell.source for cell in nbformat.read(source, as_version=4).cells}
+    notes = defaultdict(list)
+    for task, stub in pairwise(assignment.cells):
+        if role(stub) != "answer":
+            continue
+        exercise, writers = grade_id(stub), defaultdict(list)
+        for student, own in outcomes.items():
+            for each in own:
+                if (each.assignment, each.answer_id) == (assignment.name, exercise):
+                    writers[outline(each.answer, task.source, stub.source)].append(student)
+                    break  # an exercise may have several tests
+        writers.pop("", None)
+        solution = outline(solutions.get(exercise, ""), task.source, stub.source)
+        for answer, students in writers.items():
+            for student in students:
+                others = [other for other in students if authors[other] != authors[student]]
+                if answer == solution:
+                    same_as = "the course's solution"
+                elif others:
+                    same_as = f"that of {some(others, 3)}"
+                else:
+                    continue
+                notes[student].append(f"Apart from names and comments, {exercise} is {same_as}.")
     return notes
