@@ -154,7 +154,8 @@ def write_for_canvas(path: Path, roster: Roster, outcomes: dict[Student, list[Ou
     }
     rows = roster.for_canvas(title, sum(outcome.out_of for outcome in anyone), totals)
     write_sheet(Sheet(path, rows, header_at=0), path)
-    return f"Import {path} into Canvas. A total is blank until all of it is marked."
+    students = counted(len(rows[2:]), "student")  # below the header and the points possible
+    return f"Import {path} into Canvas. It has {students}: those whose work is all marked."
 
 
 def grade_row(label: str, outcomes: list[Outcome], notes: list[str]) -> list[str]:

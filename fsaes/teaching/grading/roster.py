@@ -18,15 +18,7 @@ WHO = re.compile(
 )
 LINE_END = "End-of-Line Indicator"  # Brightspace imports nothing without this last column
 NO_STUDENT = "points possible"  # Canvas's second row
-CANVAS = [
-    "Student",
-    "ID",
-    "SIS User ID",
-    "SIS Login ID",
-    "Integration ID",
-    "Root Account",
-    "Section",
-]
+CANVAS_IDS = ["ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account", "Section"]
 UNMATCHED = "Unmatched: no row of the roster fits this student alone."
 
 
@@ -112,20 +104,26 @@ class Roster:
 
     @property
     def is_canvas(self) -> bool:
-        return {"Student", "ID", "Section"} <= set(self.header)
+        titles = set(self.header)
+        has_names = "Student" in titles or {"LastName", "FirstName"} <= titles
+        return has_names and {"ID", "Section"} <= titles
 
     def for_canvas(self, title: str, out_of: float, totals: dict[Student, str]) -> list[list[str]]:
-        """Canvas takes any column but its own for a new assignment, so this has just one more."""
-        own, matched = (
-            [at for at, name in enumerate(self.header) if name in CANVAS],
-            self.match(list(totals)),
-        )
-        rows = [
-            [*(row[at] for at in own), totals[matched[n]] if n in matched else ""]
-            for n, row in enumerate(self.rows)
-        ]
-        possible = ["Points Possible", *[""] * len(own[1:]), f"{out_of:g}"]
-        return [[*(self.header[at] for at in own), title], possible, *rows]
+        """Return a header, the points possible, and a row for each student whose total is not "".
+
+        Canvas takes any column but its own for a new assignment, and a blank for an erased grade.
+        Every Canvas reads a name as one column, so LastName and FirstName are joined.
+        """
+        id_titles = [name for name in CANVAS_IDS if name in self.header]
+        name_titles = ["Student"] if "Student" in self.header else ["LastName", "FirstName"]
+        table = [["Student", *id_titles, title]]
+        table.append(["Points Possible", *[""] * len(id_titles), f"{out_of:g}"])
+        for at, student in sorted(self.match(list(totals)).items()):
+            if totals[student]:
+                cells = dict(zip(self.header, self.rows[at], strict=True))
+                name = ", ".join(cells[part] for part in name_titles if cells[part])
+                table.append([name, *(cells[each] for each in id_titles), totals[student]])
+        return table
 
     def join(
         self, header: list[str], grades: dict[Student, list[str]]
