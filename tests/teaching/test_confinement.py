@@ -1,8 +1,12 @@
 """What a submission can reach. Each target is a dummy file or a server that the test made."""
 
+import os
 import re
 import shutil
+import site
 import socket
+import subprocess
+import sys
 from pathlib import Path
 from uuid import uuid4
 
@@ -16,6 +20,7 @@ from fsaes.folders import shipped
 from fsaes.teaching.grading import confinement, limits
 
 pytestmark = pytest.mark.slow
+only_linux = pytest.mark.skipif(sys.platform != "linux", reason="it is about bubblewrap")
 
 EXERCISE = """
 # %% nbgrader={"grade_id": "double", "solution": true}
@@ -86,6 +91,7 @@ def test_a_submission_reaches_only_its_own_folder(flags, folder, monkeypatch):
     assert pd.read_csv("course/results/in/grades.csv")["total"].item() == 1
 
 
+@only_linux
 def test_limits_stop_one_submission_and_no_process_is_left(folder, capsys):
     tag = uuid4().hex
     child = f"[sys.executable, '-c', 'import time; time.sleep(60)', {tag!r}]"
@@ -122,9 +128,54 @@ def test_grading_stops_where_the_probe_fails(program, cause, folder, monkeypatch
     assert cause in said and "--unconfined" in said and not Path("course/submitted").exists()
 
 
-def test_a_private_folder_among_the_packages_is_hidden(tmp_path, monkeypatch):
-    import subprocess
+@only_linux
+@pytest.mark.parametrize(
+    ("said", "setting", "step"),
+    [
+        (None, "1", "apt install bubblewrap"),
+        ("loopback: Failed RTM_NEWADDR: Operation not permitted", "1", "apparmor_parser -r"),
+        ("setting up uid map: Permission denied", "1", "apparmor_parser -r"),
+        ("No permissions to create new namespace", "0", "this system denies it"),
+        ("execvp python: No such file or directory", "1", ""),
+    ],
+)
+def test_the_advice_fits_the_cause(said, setting, step, tmp_path, monkeypatch):
+    """A script stands in for a bubblewrap that the system refuses."""
+    (tmp_path / "setting").write_text(f"{setting}\n")
+    monkeypatch.setattr(confinement, "APPARMOR", tmp_path / "setting")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(os, "defpath", str(tmp_path))
+    if said:
+        (tmp_path / "bwrap").write_text(f"#!/bin/sh\necho 'bwrap: {said}' >&2\nexit 1\n")
+        (tmp_path / "bwrap").chmod(0o700)
+    with pytest.raises(confinement.NotConfined) as refusal:
+        confinement.probe.__wrapped__()
+    steps = ["apt install bubblewrap", "apparmor_parser -r", "this system denies it"]
+    assert "".join(each for each in steps if each in str(refusal.value)) == step
 
+
+@pytest.mark.parametrize("python", [".local/bin/python3", "venv/bin/python"])
+def test_python_may_be_reached_through_a_link_whose_folder_stays_hidden(python, tmp_path):
+    (link := tmp_path / ".local/bin/python3").parent.mkdir(parents=True)
+    link.symlink_to(Path(sys.executable).resolve())
+    (dummy := link.with_name("dummy")).write_text("dummy")
+    subprocess.run([link, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    inside = f"import sys, os; print(sys.prefix, os.access({str(dummy)!r}, os.R_OK))"
+    outside = f"""
+import subprocess, sys
+from fsaes.teaching.grading.confinement import confined, probe, throwaway
+probe()
+print(sys.prefix, False, flush=True)
+with throwaway() as own:
+    subprocess.run(confined([sys.executable, "-c", {inside!r}], own, []), cwd=own, check=True)"""
+    packages = os.pathsep.join([str(confinement.PACKAGE.parent), *site.getsitepackages()])
+    environment = os.environ | {"PYTHONPATH": packages}
+    said = subprocess.check_output([tmp_path / python, "-c", outside], env=environment, text=True)
+    wanted, found = said.splitlines()
+    assert found == wanted
+
+
+def test_a_private_folder_among_the_packages_is_hidden(tmp_path, monkeypatch):
     for name in ["course", "package"]:
         (tmp_path / name).mkdir()
         (tmp_path / name / "file").write_text(name)

@@ -32,33 +32,57 @@ SYSTEM = [
     "/opt/homebrew/Cellar", "/usr/local/Cellar", "/nix/store",
 ]  # fmt: skip
 ESCAPES = {"read": "read files", "write": "change files", "network": "use the network"}
-ADVICE = {
-    "linux": "Install bubblewrap (such as with: sudo apt install bubblewrap), and allow it user "
-    "namespaces.",
-    "win32": "On Windows, grade inside WSL.",
-}
+APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+REFUSED = re.compile("^bwrap: .*(namespace|uid map|loopback)", re.MULTILINE)
+INSTALL = "Install bubblewrap, such as with: sudo apt install bubblewrap"
+ALLOW_NAMESPACES = "bubblewrap is installed, but this system denies it user namespaces."
+LOAD_PROFILE = """AppArmor denies bubblewrap user namespaces. On Ubuntu 24.04, allow them with:
+  sudo apt install apparmor-profiles
+  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+  sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"""
 OTHERWISE = "If this is a container or a spare account with nothing to lose, add --unconfined."
 
 
 class NotConfined(OSError):
     def __init__(self, cause: str) -> None:
-        advice = " ".join([*filter(None, [ADVICE.get(sys.platform)]), OTHERWISE])
-        super().__init__(
-            f"Nothing was run, as students' code cannot be confined: {cause}\n{advice}"
-        )
+        said = f"Nothing was run, as students' code cannot be confined: {cause}"
+        super().__init__("\n".join(filter(None, [said, advice(cause), OTHERWISE])))
 
 
-def packages() -> list[str]:
-    own = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    return [*own, *site.getsitepackages()]
+def advice(cause: str) -> str:
+    """Return the step that mends this cause, or "" if none is known."""
+    if sys.platform == "win32":
+        return "On Windows, grade inside WSL."
+    if cause.startswith("bwrap was not found"):
+        return INSTALL
+    if not REFUSED.search(cause):
+        return ""
+    if APPARMOR.exists() and APPARMOR.read_text().strip() == "1":
+        return LOAD_PROFILE
+    return ALLOW_NAMESPACES
+
+
+def users_packages() -> list[str]:
+    return [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
 
 
 def readable() -> list[Path]:
     """Only parts of an environment's folder, which may be a checkout or a home as well."""
     parts = ["bin", "lib", "lib64", "pyvenv.cfg", "Python", "Resources"]
     python = [Path(prefix, part) for prefix in {sys.prefix, sys.base_prefix} for part in parts]
-    found = [*map(Path, SYSTEM + packages()), *python, PACKAGE, shipped("data/practice")]
+    packages = users_packages() + site.getsitepackages()
+    found = [*map(Path, SYSTEM + packages), *python, PACKAGE, shipped("data/practice")]
     return sorted({each for path in found if path.exists() for each in [path, path.resolve()]})
+
+
+def link_to_python() -> Path | None:
+    """Return the first link on the way to Python that is out of sight, such as in ~/.local/bin."""
+    path, shown = Path(sys.executable), readable()
+    while any(path.is_relative_to(folder) for folder in shown):
+        if not path.is_symlink():
+            return None
+        path = Path(os.path.normpath(path.parent / path.readlink()))
+    return path
 
 
 def to_hide(private: Sequence[Path]) -> list[Path]:
@@ -78,6 +102,8 @@ def bubblewrap(folder: Path, private: Sequence[Path]) -> list[str]:
     command += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
     for path in readable():
         command += ["--ro-bind", path, path]
+    if link := link_to_python():  # only the link, since its folder may hold anything
+        command += ["--symlink", Path(sys.executable).resolve(), link]
     for path in to_hide(private):
         empty: list[str | Path] = ["--tmpfs", path, "--remount-ro", path]
         command += empty if path.is_dir() else ["--ro-bind", os.devnull, path]
@@ -120,7 +146,7 @@ def environment(folder: Path) -> dict[str, str]:
     kept = {
         name: os.environ[name] for name in ["SYSTEMROOT", "LD_LIBRARY_PATH"] if name in os.environ
     }
-    paths = dict.fromkeys([*packages()[: site.ENABLE_USER_SITE or 0], str(PACKAGE.parent)])
+    paths = [*users_packages(), str(PACKAGE.parent)]  # with another HOME, Python would miss these
     settings = {"OMP_NUM_THREADS": "1", "PYTHONUTF8": "1", "FSAES_OFFLINE": "1", "USER": "student"}
     return own | kept | settings | {"PATH": os.defpath, "PYTHONPATH": os.pathsep.join(paths)}
 
