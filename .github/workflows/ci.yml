@@ -18,7 +18,10 @@ jobs:
       - name: Download the open corpora, which the tests never do themselves
         run: .venv/bin/python -c "from fsaes.data import load; load('ellipse'); load('saf'); load('beetle')"
       - name: Let bubblewrap use namespaces, which Ubuntu restricts
-        run: sudo apt-get install -y bubblewrap && sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   unit-tests:
@@ -34,3 +37,6 @@ jobs:
         with:
           python-version: "3.11"
       - run: python run.py test -m "not slow"
+      - name: Grade under sandbox-exec
+        if: ${{ runner.os == 'macOS' && !cancelled() }}
+        run: python run.py test tests/teaching/test_confinement.py
