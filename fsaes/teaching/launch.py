@@ -41,7 +41,7 @@ def install_cell(git_address: str) -> str:
         if "extra ==" not in package and not package.lower().startswith(COLABS_OWN)
     ]
     return (
-        "# Run this first. It installs the course, and leaves Colab's own packages where it can.\n"
+        "# Run this first. It installs the course, and updates those packages that are too old.\n"
         f"%pip install --quiet {' '.join(needed)}\n"
         f'%pip install --quiet --no-deps "fsaes @ git+{git_address}"'
     )

@@ -1,6 +1,7 @@
 """The website, and the copies that Colab opens."""
 
 import re
+import shlex
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -8,6 +9,7 @@ import nbformat
 import pytest
 from browser import open_page
 from lxml import html
+from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
 from fsaes.teaching.build import solved_notebook
@@ -19,6 +21,11 @@ from fsaes.teaching.site import build_site, relinked, sections
 ROOT = Path(__file__).parents[2].resolve()
 ADDRESS = "https://github.com/OWNER/NAME"
 NOTEBOOKS = find_notebooks(ROOT / "notebooks", ".ipynb")
+ON_COLAB = {
+    "huggingface-hub": "1.27.0", "numpy": "2.1.3", "pandas": "2.2.3", "peft": "0.20.0",
+    "safetensors": "0.8.0", "scikit-learn": "1.6.1", "sentence-transformers": "5.7.0",
+    "tokenizers": "0.22.2", "torch": "2.11.0", "transformers": "5.15.0",
+}  # fmt: skip
 SCROLLING_CODE = """[...document.querySelectorAll(".cell_input pre")]
     .filter((code) => code.scrollWidth > code.clientWidth).length"""
 
@@ -48,6 +55,15 @@ def test_the_colab_cell_leaves_its_jupyter_alone():
         "ipywidgets|jupyterlab|tornado|nbgr", libraries
     )
     assert package.endswith(f'--no-deps "fsaes @ git+{ADDRESS}"')
+
+
+def test_the_manual_names_what_the_colab_cell_replaces():
+    needed = map(Requirement, shlex.split(install_cell(ADDRESS).splitlines()[1])[3:])
+    versions = {each.name: each.specifier for each in needed}
+    too_old = {name for name, version in ON_COLAB.items() if version not in versions[name]}
+    manual = (ROOT / "docs" / "publishing.md").read_text("utf-8")
+    assert too_old == set(re.findall(r"(?m)^\| `(\w+)` \|", manual))
+    assert "0.21.9" not in versions["peft"]  # it raises an error beside Colab's torchao
 
 
 def assert_links_lead_somewhere(site):
