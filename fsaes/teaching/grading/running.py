@@ -104,11 +104,7 @@ class Attempt:
                 if role(cell) != "test":
                     self.step = at, at
                     if self.step not in left_out:
-                        outputs = self.execute(client, cell, program[at])
-                        if (
-                            program[at] == cell.source
-                        ):  # feedback is about the cell as it was written
-                            cell.outputs = outputs
+                        self.run_cell(client, cell, program[at])
                     due = [test for test in self.best if self.could_mend(at, test)]
                 for test in due:
                     self.step = test, at
@@ -116,6 +112,11 @@ class Attempt:
                         self.keep(test, at, self.result(client, self.cells[test]))
         except (DeadKernelError, CellTimeoutError):
             self.record_death()
+
+    def run_cell(self, client: Execute, cell: NotebookNode, code: str) -> None:
+        outputs = self.execute(client, cell, code)
+        if code == cell.source:  # feedback is about the cell as the student wrote it
+            cell.outputs = outputs
 
     def execute(self, client: Execute, like: NotebookNode, code: str) -> Outputs:
         cell = new_code_cell(code, metadata=like.metadata)  # for that cell's time limit
@@ -127,9 +128,10 @@ class Attempt:
     def record_death(self) -> None:
         if self.harmful not in [None, self.step]:
             return  # an earlier step left too little for this one
-        self.harmful = running, after = self.step
+        self.harmful = self.step
         if self.step == WARM_UP:
             return
+        running, after = self.step
         if role(self.cells[running]) == "test":
             self.keep(running, after, Result(0, [death()]))
         else:
@@ -183,7 +185,8 @@ class Run(Execute):
     private: Any = List(help="further folders that no submission may see").tag(config=True)
 
     def preprocess(self, nb: NotebookNode, resources: Any, *_: Any) -> tuple[NotebookNode, Any]:
-        course, about = CourseDirectory(parent=self), resources["nbgrader"]
+        course = CourseDirectory(parent=self, root=str(Path.cwd()))  # where nbgrader has gone
+        about = resources["nbgrader"]
         folder = course.format_path(course.source_directory, ".", about["assignment"])
         source = Path(folder, f"{about['notebook']}.ipynb")
         solutions = read_solutions(source, solutions_needed(nb.cells))
