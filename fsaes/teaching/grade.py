@@ -22,6 +22,7 @@ from fsaes.teaching.grading.students import Student
 from fsaes.teaching.grading.submissions import Submission, collect
 
 UNFINISHED = ".unfinished"  # in the results folder, so that a stopped run goes on where it was
+PARTIAL_TOTAL = "Not in canvas.csv, as this total lacks a notebook from another download."
 
 
 def grade(
@@ -73,9 +74,14 @@ def grade(
     everyone, remarks = listed.join(header, rows) if listed else ([header, *rows.values()], [])
     write_sheet(Sheet(table, everyone, header_at=0), table)
     if listed and listed.is_canvas:
-        remarks.append(
-            write_for_canvas(out / "canvas.csv", listed, {s: outcomes[s.label] for s in handed_in})
-        )
+        partial = [
+            student
+            for student, submission in handed_in.items()
+            if has_work_elsewhere(course, ids[student.label], submission, due)
+        ]
+        remarks += [f"{student.label}: {PARTIAL_TOTAL}" for student in partial]
+        by_student = {student: outcomes[student.label] for student in handed_in}
+        remarks.append(write_for_canvas(out / "canvas.csv", listed, by_student, partial))
     unfinished.unlink()
 
     lines += [
@@ -146,12 +152,23 @@ def grade_student(
     return outcomes, notes
 
 
-def write_for_canvas(path: Path, roster: Roster, outcomes: dict[Student, list[Outcome]]) -> str:
+def has_work_elsewhere(
+    course: Path, id: str, submission: Submission, due: list[Assignment]
+) -> bool:
+    """Return whether an assignment gets 0 here only because its notebook is in another download."""
+    missing = (each.name for each in due if each.name not in submission.notebooks)
+    return any(gradebook.notebook_path(course, "submitted", id, name).exists() for name in missing)
+
+
+def write_for_canvas(
+    path: Path, roster: Roster, outcomes: dict[Student, list[Outcome]], partial: list[Student]
+) -> str:
     anyone = next(iter(outcomes.values()))
     title = " + ".join(dict.fromkeys(outcome.assignment for outcome in anyone))
-    totals = {
-        s: "" if still_to_mark(own) else f"{points_so_far(own):g}" for s, own in outcomes.items()
-    }
+    totals = dict.fromkeys(outcomes, "")  # all take part in matching, since two may share a name
+    for student, own in outcomes.items():
+        if not still_to_mark(own) and student not in partial:
+            totals[student] = f"{points_so_far(own):g}"
     rows = roster.for_canvas(title, sum(outcome.out_of for outcome in anyone), totals)
     write_sheet(Sheet(path, rows, header_at=0), path)
     students = counted(len(rows[2:]), "student")  # below the header and the points possible

@@ -32,7 +32,7 @@ def test_a_late_batch_has_no_row_without_a_total(export, tmp_path):
     for name, id, points in [("wrongdi", "104", 0), ("lateben", "102", 2.5), ("cy", "103", None)]:
         outcomes[Student(f"{name}_{id}", id, name)] = [Outcome("week", "q", 4, True, "q", points)]
     assert roster.is_canvas
-    assert "2 students" in write_for_canvas(tmp_path / "canvas.csv", roster, outcomes)
+    assert "2 students" in write_for_canvas(tmp_path / "canvas.csv", roster, outcomes, [])
     assert (tmp_path / "canvas.csv").read_text("utf-8-sig").splitlines() == [
         "Student,ID,SIS Login ID,Section,week",
         "Points Possible,,,,4",

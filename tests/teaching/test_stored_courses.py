@@ -48,6 +48,17 @@ def test_a_graded_course_opens_whole_and_runs_no_notebook_again(tmp_path):
     assert [file.read_bytes() for file in ran] == [file.read_bytes() for file in stored]
 
 
+def test_a_stray_file_in_a_later_download_sends_no_zero_to_canvas(tmp_path, capsys):
+    course, late = restore("course_3", tmp_path), tmp_path / "late"
+    shutil.copytree(course / "week1", late)
+    (late / "twoben_102_9002_work.ipynb").write_text("not a notebook")
+    (roster := tmp_path / "roster.csv").write_text("Student,ID,Section\nAnn,101,A\nBen,102,A\n")
+    assert main(["grade", str(course), str(late), "--roster", str(roster)]) == 0
+    rows = (course / "results/late/canvas.csv").read_text("utf-8").splitlines()
+    assert rows[2:] == ["Ann,101,A,8"]
+    assert "twoben_102: Not in canvas.csv" in capsys.readouterr().out
+
+
 @pytest.fixture(scope="module")
 def later_release(tmp_path_factory):
     """A copy of the package, in which every solution gives 0, and one has another name."""
