@@ -224,7 +224,7 @@ def test_two_tabs_a_reload_and_a_server_that_stops(begun):
         page.reload()
         expect(app.get_by_label("Comment")).to_have_value("Half a thou")
         expect(app.locator(".mark")).to_have_count(7)
-        first.press("3")
+        first.press("3", "Enter")
         assert list(Session("quiz.csv").quiz.tasks[0].comments.values()) == ["Half a thou"]
 
         marked = np.isfinite(marks_in("quiz.csv")[0]).sum()
@@ -234,7 +234,7 @@ def test_two_tabs_a_reload_and_a_server_that_stops(begun):
 
         server.terminate()
         first.sees("fsaes mark has stopped")
-        first.press("3")
+        first.press("3", "Enter")
         first.sees("Not saved")
         assert "/" not in app.locator(".stopped").evaluate(
             "p => getComputedStyle(p).backgroundColor"
@@ -273,6 +273,7 @@ def test_keys_searches_unplaced_marks_and_tabs_on_two_classes(begun):
 
         second = Teacher(page.context.browser.new_page())
         second.page.goto(page.url)
+        second.click("Check every score")
         second.enter("File", "other.csv")
         expect(second.app.get_by_label("File", exact=True)).to_have_value("other.csv")
         page.reload()

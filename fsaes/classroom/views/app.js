@@ -121,6 +121,7 @@ function render({ model, el }) {
       message[name] = form.querySelector(`[name=${name}].several`) ? data.getAll(name) : data.get(name);
     }
     focus();
+    root.querySelectorAll("textarea").forEach(saveComment);
     send(message);
   });
 
