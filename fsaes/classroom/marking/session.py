@@ -16,7 +16,8 @@ from fsaes.classroom.files.choices import NeedsChoice, without_flags
 from fsaes.classroom.files.disk import mode_of, stamp_of
 from fsaes.classroom.marking.assessment import Assessment
 from fsaes.classroom.marking.earlier import kept_wordings, opened_journal
-from fsaes.classroom.marking.opinions import Examiner, Opinions, check_second_opinion
+from fsaes.classroom.marking.examiner import Examiner, check_second_opinion
+from fsaes.classroom.marking.opinions import Opinions
 from fsaes.classroom.marking.review import screened
 from fsaes.classroom.marking.saved import with_saved_scorers
 from fsaes.classroom.reading.key import read_rubric

@@ -19,7 +19,6 @@ from fsaes.data.copies import wording
 from fsaes.models.hub import LARGE_FLAN
 from fsaes.models.inputs import Reference, as_references, as_texts, is_written
 from fsaes.models.judge import prompts
-from fsaes.models.judge.instructions import without_instructions
 from fsaes.models.judge.replies import YES_OR_NO, Verdict, verdict_of
 from fsaes.models.runtime.chat import Server
 from fsaes.models.runtime.language_model import local_model
@@ -94,7 +93,7 @@ class Judge:
             "rubric": (self.rubric or "").strip(),
             "examples": self._examples_for(answer, labels),
             "marks": prompts.listed(list(labels), self.marks),
-            "answer": prompts.quotable(without_instructions(answer)),
+            "answer": prompts.quotable(answer),
         }
         usual = (
             prompts.PROMPT if self.asks_yes_or_no else prompts.marking_prompt(parts, self.reasons)
@@ -115,10 +114,9 @@ class Judge:
         written = [
             text for text, has_words in zip(texts, is_written(texts), strict=True) if has_words
         ]
-        # An answer that is nothing but an instruction has not answered.
-        asked = {t: self.prompt_for(t) for t in written if is_written([without_instructions(t)])[0]}
+        asked = {text: self.prompt_for(text) for text in written}
         replies = self._replies_to(list(dict.fromkeys(asked.values())), list(labels))
-        found = dict.fromkeys(written, Verdict(scale.worst))
+        found: dict[str, Verdict] = {}
         for text, prompt in asked.items():
             found[text] = verdict = verdict_of(replies[prompt], labels)
             if self.asks_yes_or_no:
@@ -133,7 +131,7 @@ class Judge:
             if mark not in label_of:
                 raise ValueError(f"An example has the mark {mark!r}, which is not on the scale.")
             if wording(text) != wording(answer):
-                shown = prompts.quotable(without_instructions(text))
+                shown = prompts.quotable(text)
                 lines.append(f'Answer: """{shown}"""\nMark: {label_of[mark]}')
         return "\n".join(lines)
 
