@@ -1,7 +1,9 @@
 """Run a language model here, for the probability that its reply to a prompt is each label."""
 
+import re
 from collections.abc import Iterator
 from copy import deepcopy
+from datetime import date
 from functools import cache
 from itertools import takewhile
 from typing import Any
@@ -12,7 +14,9 @@ from numpy.typing import NDArray
 from fsaes.models.hub import load_tokenizer, pretrained
 from fsaes.models.runtime.reply import Keep, Reply
 
-BATCH_TOKENS = 768
+NEW_TOKENS, ALL_TOKENS = 256, 1536  # in a batch: those to read, and with those that are remembered
+# A chat template may tell the model the date, and a mark must be the same on every day.
+TODAY, DAY = re.compile(r"""strftime_now\(["'](.*?)["']\)"""), date(2026, 1, 1)
 
 Tokens = tuple[int, ...]
 
@@ -21,13 +25,25 @@ class LocalModel:
     def __init__(self, name: str, device: str) -> None:
         import transformers  # here, because a server needs none of it
 
+        from fsaes.models.runtime import precision
         from fsaes.models.runtime.devices import choose_device
 
-        self.name, self.tokenizer = name, pretrained(load_tokenizer, name)
+        self.name, device = name, choose_device(device)
         self.config = pretrained(transformers.AutoConfig.from_pretrained, name)
-        kind = "AutoModelForSeq2SeqLM" if self.config.is_encoder_decoder else "AutoModelForCausalLM"
-        model = pretrained(getattr(transformers, kind).from_pretrained, name, dtype="float32")
-        self.model = model.to(choose_device(device)).eval().requires_grad_(False)
+        kind: Any = transformers.AutoModelForCausalLM
+        if self.config.is_encoder_decoder:
+            kind = transformers.AutoModelForSeq2SeqLM
+        n_weights = precision.count_weights(kind, self.config)
+        if device == "cpu":
+            precision.check_memory(name, n_weights)  # before a download of gigabytes
+
+        self.tokenizer = pretrained(load_tokenizer, name)
+        if isinstance(template := self.tokenizer.chat_template, str):
+            self.tokenizer.chat_template = TODAY.sub(lambda f: repr(DAY.strftime(f[1])), template)
+        model = pretrained(kind.from_pretrained, name, dtype=precision.dtype_for(n_weights))
+        self.model = model.to(device).eval().requires_grad_(False)
+        if model.dtype.itemsize == 2 and not precision.multiplies_bfloat16(device):
+            precision.widen(self.model)
         self.yes, self.no = ([ids[0] for ids in self.spellings(word)] for word in ["yes", "no"])
 
     def spellings(self, label: str) -> list[Tokens]:
@@ -39,6 +55,8 @@ class LocalModel:
         return sorted({ids for ids in cut if len(ids) == 1}) or cut[:1]
 
     def tokens(self, prompt: str) -> Tokens:
+        for special in self.tokenizer.get_added_vocab():  # an answer must not end its own turn
+            prompt = prompt.replace(special, " ") if special.startswith("<") else prompt
         if is_chat := bool(self.tokenizer.chat_template):
             prompt = self.tokenizer.apply_chat_template(
                 [{"role": "user", "content": prompt}],
@@ -51,7 +69,7 @@ class LocalModel:
     def logits(self, prompt: str) -> NDArray:
         """Return the logit of each token in the vocabulary, as the first of the model's reply."""
         ((_, logits),) = self._read([self.tokens(prompt)], [()])
-        return logits[0, 0].cpu().numpy()
+        return logits[0, 0].float().cpu().numpy()
 
     def ask(self, prompts: list[str], labels: list[str], keep: Keep) -> None:
         ways = {label.lower(): self.spellings(label) for label in labels}
@@ -65,7 +83,7 @@ class LocalModel:
             keep(prompt, Reply(problem="an answer was longer than the model can read."))
         fitting = [prompt for prompt in cut if len(cut[prompt]) <= room]
         for at, logits in self._read([cut[prompt] for prompt in fitting], leads) if fitting else []:
-            chances = whole_chances(every, leads, logits.softmax(dim=-1).cpu().numpy())
+            chances = whole_chances(every, leads, logits.float().softmax(dim=-1).cpu().numpy())
             by_label = {label: sum(chances[ids] for ids in own) for label, own in ways.items()}
             keep(fitting[at], Reply(chances=by_label))
 
@@ -79,7 +97,9 @@ class LocalModel:
                 memory = self.model(self._padded([start]), logits_to_keep=1, use_cache=True)
         order = sorted(range(len(prompts)), key=lambda at: -len(prompts[at]))
         while order:
-            size = max(BATCH_TOKENS // (len(prompts[order[0]]) * len(leads)), 1)
+            longest = len(prompts[order[0]])
+            rows = min(NEW_TOKENS // (longest - shared), ALL_TOKENS // longest)
+            size = max(rows // len(leads), 1)
             batch, order = order[:size], order[size:]
             rests = [prompts[at][shared:] for at in batch]
             if self.config.is_encoder_decoder:
