@@ -160,14 +160,23 @@ def read_options(argv: Sequence[str]) -> dict[str, Any]:
     return options
 
 
-def ask_before_sending(address: str) -> None:
-    from fsaes.models.runtime.chat import is_on_this_computer
+def ask_before_sending(address: str, model: str) -> None:
+    from fsaes.models.runtime.address import is_on_this_computer
+    from fsaes.models.runtime.ollama import cloud_named_by, cloud_of
 
+    hosts, plainly, agreed = [], "", ""
     if is_on_this_computer(address):
+        cloud = cloud_of(address, model)
+    else:  # not even a question goes there before the yes
+        cloud = cloud_named_by(model)
+        hosts.append(str(urlsplit(address).hostname))
+        plainly = ", without encryption" if urlsplit(address).scheme == "http" else ""
+    if cloud:
+        hosts.append(f"{urlsplit(cloud).hostname or cloud} (where Ollama runs {model})")
+    if not hosts:
         return
-    parts, agreed = urlsplit(address), ""
-    plainly = ", without encryption" * (parts.scheme == "http")
-    print(SENDING.format(host=parts.hostname, plainly=plainly), end="", file=sys.stderr, flush=True)
+    question = SENDING.format(host=" and ".join(hosts), plainly=plainly)
+    print(question, end="", file=sys.stderr, flush=True)
     if sys.stdin:
         agreed = sys.stdin.readline()
     if agreed.strip().lower() not in ["y", "yes"]:
@@ -185,7 +194,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a pupil's emoji, on a console without it
     try:
         if "judge" in options and "judge_url" in options:
-            ask_before_sending(options["judge_url"])
+            ask_before_sending(options["judge_url"], options["judge"])
         if function == "score_file" and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
             options["ask"] = input
         print(getattr(import_module(f"fsaes.{module}"), function)(**options))

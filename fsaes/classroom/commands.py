@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 from fsaes.classroom.files import check_sheet_output
 from fsaes.classroom.files.choices import NeedsChoice, advised
 from fsaes.classroom.files.disk import check_output
-from fsaes.classroom.marking.examiner import judges_scale
+from fsaes.classroom.marking.examiner import NothingGiven, judges_scale
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
 from fsaes.classroom.reading.columns import Column
@@ -166,7 +166,7 @@ def score_file(
         for task in session.on_guessed_scales():
             ask_for_scale(session, task, ask)
     for opinions in session.opinions.values():
-        if opinions.error:
+        if opinions.error and not isinstance(opinions.error, NothingGiven):
             raise opinions.error
 
     written = export.write(session)

@@ -10,6 +10,7 @@ from scipy import stats
 
 from fsaes.evaluation import metrics
 from fsaes.evaluation.fitting import Facts, facts_of, fit_and_score
+from fsaes.models.runtime.sharing import sharing_replies
 
 
 def draw_classes(
@@ -59,6 +60,7 @@ def scored(scorer: Any, pupils: pd.DataFrame, seed: int, facts: Facts) -> pd.Dat
         return pupils[pupils["mark"].isna()].assign(predicted=pupils["mark"].max())
 
 
+@sharing_replies()
 def compare(
     scorers: Mapping[str, Any], table: pd.DataFrame, n_marks: int, **settings: Any
 ) -> pd.DataFrame:

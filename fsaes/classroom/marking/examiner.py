@@ -1,19 +1,36 @@
 """Ask a language model for its opinion of each task."""
 
-from dataclasses import dataclass
+import time
+from concurrent.futures import CancelledError, Future, wait
+from dataclasses import dataclass, field, replace
+from threading import Event, Lock
+from typing import NamedTuple
 
 import numpy as np
 
 from fsaes.classroom.files.choices import NeedsChoice, advised
 from fsaes.classroom.marking.opinions import Opinions
-from fsaes.classroom.reading.quiz import Task
+from fsaes.classroom.reading.quiz import Task, counted
 from fsaes.classroom.stored.replies import Replies
 from fsaes.models.judge import Judge
-from fsaes.models.runtime.chat import checked
+from fsaes.models.runtime.address import checked
+from fsaes.models.runtime.reply import Unavailable
+from fsaes.models.runtime.threads import in_background
 from fsaes.models.scale import Scale
 
 TITLE_WORDS = 3  # a shorter title, such as "Q1" or "text", says nothing of the question
-PATIENT_SECONDS = 600  # a server on a laptop must load its model, and may queue the requests
+PATIENT_SECONDS = 120  # a server on a laptop must first load its model
+MOMENT, LONG_SILENCE = 1, 15  # seconds
+NOT_YET = "The judge is still being asked."
+
+
+class NothingGiven(ValueError):
+    """The judge was asked about every answer, and gave no opinion on any."""
+
+
+class Job(NamedTuple):
+    opinions: Future
+    unwanted: Event
 
 
 def check_second_opinion(
@@ -36,12 +53,22 @@ def judges_scale(task: Task) -> Scale | None:
 
 @dataclass
 class Examiner:
-    """A language model that marks every task. After one failure, it is asked no more."""
+    """A language model that marks every task. After one failure, it is asked no more.
+
+    The app has it work `in_background`, so that marking goes on however slow the model is. A
+    task then has no opinions until it is among the `finished`.
+    """
 
     model: str
     address: str | None
     replies: Replies
     failure: Exception | None = None
+    in_background: bool = False
+    jobs: dict[Task, Job] = field(default_factory=dict)
+    unheard: set[Task] = field(default_factory=set)  # those that were told NOT_YET
+    one_at_a_time: Lock = field(default_factory=Lock)
+    received: int = 0
+    quiet_since: float = field(default_factory=time.monotonic)
 
     def opinions(self, task: Task, references: list[str], rubric: str) -> Opinions:
         if (scale := judges_scale(task)) is None:
@@ -55,13 +82,74 @@ class Examiner:
         judge = Judge(
             asked, references, self.model, self.address, scale=scale, replies=self.replies,
             rubric=f"Mark only this: {task.trait}\n{rubric}" if task.trait else rubric,
-            reasons=self.address is not None, progress=True, timeout=PATIENT_SECONDS,
+            reasons=self.address is not None, progress=not self.in_background,
+            timeout=PATIENT_SECONDS,
         )  # fmt: skip
+        if not self.in_background:
+            return self._ask(task, judge)
+        if task not in self.jobs:
+            self._start(task, judge)
+        if self._is_done(task):
+            return self.jobs[task].opinions.result()
+        self.unheard.add(task)
+        return Opinions.none(task, "the judge", ValueError(NOT_YET))
+
+    def finished(self) -> list[Task]:
+        """Return the tasks whose opinions have come in since they were asked for."""
+        tasks = [task for task in self.unheard if task not in self.jobs or self._is_done(task)]
+        self.unheard -= set(tasks)
+        return tasks
+
+    def forget(self, task: Task) -> None:
+        """Its job stops at the next reply, since nobody wants the rest."""
+        if job := self.jobs.pop(task, None):
+            job.unwanted.set()
+
+    def wait(self, seconds: float) -> None:
+        wait([job.opinions for job in self.jobs.values()], seconds)
+
+    def status(self) -> str:
+        """Say how the asking is going, or nothing if no task waits for it."""
+        if not self.unheard:
+            return ""
+        said = f"The judge has replied about {counted(self.received, 'answer')} so far."
+        if (quiet := time.monotonic() - self.quiet_since) > LONG_SILENCE:
+            said += f" It has been silent for {quiet:.0f} seconds."
+        return f"{said} You can go on marking. The scores will change when it has finished."
+
+    def _is_done(self, task: Task) -> bool:
+        return self.jobs[task].opinions.done()
+
+    def _start(self, task: Task, judge: Judge) -> None:
+        def on_reply() -> None:
+            self.received, self.quiet_since = self.received + 1, time.monotonic()
+            if unwanted.is_set():
+                raise CancelledError
+
+        def work() -> Opinions:
+            with self.one_at_a_time:
+                if unwanted.is_set():
+                    raise CancelledError
+                self.quiet_since = time.monotonic()
+                return self._ask(task, replace(judge, on_reply=on_reply))
+
+        unwanted, is_idle = Event(), all(map(self._is_done, self.jobs))
+        self.jobs[task] = Job(in_background(work), unwanted)
+        if is_idle:
+            self.wait(MOMENT)  # stored replies take no longer, and the scores are then drawn once
+
+    def _ask(self, task: Task, judge: Judge) -> Opinions:
         try:
             verdicts = [] if self.failure else judge.verdicts(task.texts)
+        except Unavailable as error:
+            self.failure = advised(error, "Try again later, or go on without --judge.")
         except (OSError, ValueError) as error:
             self.failure = error
         if self.failure:
             return Opinions.none(task, "the judge", self.failure)
         marks, reasons, problems = map(list, zip(*verdicts, strict=True))
-        return Opinions(task, "the judge", np.array(marks), reasons, list(filter(None, problems)))
+        heard = Opinions(task, "the judge", np.array(marks), reasons, list(filter(None, problems)))
+        if heard.problems and np.isnan(heard.marks).all():
+            said = f"The judge gave none on any answer: {heard.problems[0]}"
+            return replace(heard, error=NothingGiven(said))
+        return heard

@@ -227,6 +227,19 @@ class Session:
             self.opinions[task] = self.examiner.opinions(task, *told)
         return self.opinions.get(task)
 
+    def hear_judge(self) -> bool:
+        """Take in the opinions that have come in the background, and say whether there were any."""
+        finished = self.examiner.finished() if self.examiner else []
+        for task in finished:
+            self.assessments.pop(task, None)
+            self.opinions.pop(task, None)
+        return bool(finished)
+
+    def stop_asking(self) -> None:
+        if self.examiner:
+            for task in self.quiz.tasks:
+                self.examiner.forget(task)
+
     def lacking(self, question: Question, at: int) -> list[tuple[str, bool]]:
         """Return a model answer in pieces, with True for a word that this answer seems to lack."""
         encoder = get_encoder(self.settings["encoder"], "auto")
@@ -360,6 +373,8 @@ class Session:
     def _forget(self, task: Task) -> None:
         self.assessments.pop(task, None)
         self.opinions.pop(task, None)
+        if self.examiner:
+            self.examiner.forget(task)
 
     def _first_reading(self, task: Task, notation: Notation) -> Marking:
         remembered, filled = self.journal.setting(task, "scale"), filled_cells(self.authors, task)

@@ -19,7 +19,10 @@ class Replies(UserDict[str, Reply]):
             for line in read_lines(self.path):
                 if (line["format"], line["version"]) != (FORMAT, VERSION):
                     raise KeyError(line)
-                self.data[line["request"]] = Reply(**line["reply"])
+                reply = line["reply"]
+                self.data[line["request"]] = Reply(
+                    reply["text"], reply["tokens"], reply["chances"], reply["problem"]
+                )
         except (KeyError, TypeError) as error:
             raise unreadable(self.path) from error
 

@@ -2,7 +2,7 @@
 const LAYOUT = `
   <p class="stopped warning" role="alert" hidden></p>
   <div data-part="top"></div><div class="busy" role="status"></div>
-  <div data-part="notices"></div><div data-part="steps"></div>
+  <div data-part="notices"></div><p class="judging note" hidden></p><div data-part="steps"></div>
   <div class="panes">
     <div class="register"><div data-part="search"></div><div data-part="list"></div></div>
     <div class="paper">
@@ -13,6 +13,7 @@ const LAYOUT = `
   <div data-part="foot"></div>`;
 const MARKING = ["mark", "skip", "undo"];
 const LARGEST_UPLOAD = 9e6; // Tornado drops a message of over 10 MB
+const LISTEN_EVERY = 1000; // milliseconds, while the judge is at work
 const STOPPED = "fsaes mark has stopped. Start it again, and your saved marks will be there.";
 
 const isCtrlZ = ({ key, ctrlKey, metaKey, shiftKey }) => key?.toLowerCase() === "z" && (ctrlKey || metaKey) && !shiftKey;
@@ -30,11 +31,15 @@ function render({ model, el }) {
   const pending = [];
   let hasStopped = false;
   let isDrawing = false;
+  let listening;
 
   function draw() {
-    const { news, searched, ...html } = model.get("parts");
+    const { news, searched, judging, ...html } = model.get("parts");
     root.ariaBusy = String(!hasStopped && (news === undefined || pending.length > 0));
     if (news === undefined) return;
+    Object.assign(find(".judging"), { hidden: !judging, textContent: judging });
+    clearTimeout(listening);
+    if (judging && !hasStopped) listening = setTimeout(() => model.send({ do: "listen" }), LISTEN_EVERY);
     const hadFocus = root.contains(document.activeElement);
     const isFirst = !("top" in shown);
     for (const name of Object.keys(html).filter((name) => shown[name] !== html[name])) {
@@ -95,7 +100,7 @@ function render({ model, el }) {
     if (draft && !message.failed && sessionStorage.getItem(draft) === sent) sessionStorage.removeItem(draft);
     draw();
     const replace = find("[name=replace]");
-    if (replace) replace.checked = false;
+    if (replace && message.done) replace.checked = false;
   });
 
   root.addEventListener("click", (event) => {

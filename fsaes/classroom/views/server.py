@@ -15,10 +15,12 @@ from typing import Any
 from tornado import httpserver, netutil, web, websocket
 
 from fsaes.classroom.files.disk import OWNER, create
+from fsaes.classroom.marking.session import Session
 from fsaes.classroom.views.pages import TEMPLATES
 from fsaes.classroom.views.window import SCRIPT, STYLE, Window
+from fsaes.models.runtime.reply import Unavailable
 
-LOOPBACK = "127.0.0.1"
+LOOPBACK, SECONDS_TO_REFUSE = "127.0.0.1", 4
 POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-{nonce}'; "
     "connect-src ws://{host}; frame-ancestors 'none'"
@@ -86,8 +88,10 @@ class Tab(Guarded, websocket.WebSocketHandler):
         if isinstance(message, bytes):
             self.content = message
             return
-        self.site.latest = self.window
-        self.show(*self.window.receive(json.loads(message), self.content))
+        asked = json.loads(message)
+        if asked["do"] != "listen":  # the page sends that by itself
+            self.site.latest = self.window
+        self.show(*self.window.receive(asked, self.content))
         for tab in self.site.tabs:
             if tab.window.catch_up():
                 tab.show({})
@@ -118,6 +122,18 @@ async def listen(site: Site, port: int, browser: bool) -> None:
     await asyncio.Event().wait()
 
 
+def start_judge(session: Session) -> None:
+    """Have it work while the teacher marks. A wrong key or model shows at once, and stops us."""
+    for task in session.quiz.tasks:
+        session.second_opinion(task)
+    if examiner := session.examiner:
+        examiner.wait(SECONDS_TO_REFUSE)
+        if isinstance(examiner.failure, Unavailable):
+            print(f"{examiner.failure}\nYou can mark without it.", file=sys.stderr)
+        elif examiner.failure:
+            raise examiner.failure
+
+
 def serve(file: str = "", port: int = 8866, browser: bool = True, **options: Any) -> str:
     """Serve the app until Ctrl+C. The options are those of `MarkingApp`."""
     if file and not Path(file).exists():
@@ -126,11 +142,7 @@ def serve(file: str = "", port: int = 8866, browser: bool = True, **options: Any
         raise ValueError(f"A port is a number from 1 to 65535, not {port}.")
     site = Site(partial(Window, file, **options))
     if options.get("judge") and (desk := site.new_window().desk):
-        # Here there is a progress bar, and a wrong key is seen before any marking.
-        for task in desk.session.quiz.tasks:
-            desk.session.second_opinion(task)
-        if desk.session.examiner and desk.session.examiner.failure:
-            raise desk.session.examiner.failure
+        start_judge(desk.session)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
         with suppress(KeyboardInterrupt):

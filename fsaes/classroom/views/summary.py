@@ -102,7 +102,9 @@ def what_was_done(assessment: Assessment) -> str:
         whose, marks = "the saved scorer's", len(assessment.marked)
     in_app = f" ({len(task.in_app.values)} given in the app)" if task.in_app.values else ""
     scored = counted((assessment.by[task.waiting] == "scorer").sum(), "answer")
-    second = f" and the opinion of {assessment.opinions.whose}" if assessment.opinions else ""
+    second, opinions = "", assessment.opinions
+    if opinions and not np.isnan(opinions.marks[task.waiting]).all():
+        second = f" and the opinion of {opinions.whose}"
     return f"Scored {scored} from {whose} {marks} marks{in_app}{second}, on the scale {listed}."
 
 

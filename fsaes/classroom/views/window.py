@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from fsaes.classroom.files.choices import NeedsChoice, without_flags
+from fsaes.classroom.reading.quiz import Task
 from fsaes.classroom.stored.recent import recent_files, remember
 from fsaes.classroom.stored.replay import marks_nearby
 from fsaes.classroom.views import opening
@@ -41,6 +42,7 @@ STYLE = TEMPLATES.get_template("app.css").render()
 OPENING = ["open", "upload", "choose"]
 SAVING = ["mark", "comment", "reason", "undo", "scale", "references", "place", "leave"]
 CHANGED = "Nothing was written, because your file has changed. Check these first, and export again."
+TOO_SOON = "The judge had not finished, so these scores lack its opinion. Export again for that."
 STALE = "Not saved, because another window had changed this class's marks. This is the latest."
 
 
@@ -49,7 +51,8 @@ class Window:
 
     parts : the HTML of each part of the page, and the "news": how often another window has
         saved something. A click carries the news that it was made on, so a stale one is known.
-        "searched" is what the list has been narrowed by.
+        "searched" is what the list has been narrowed by. "judging" says how the judge is getting
+        on, and while it says anything, the page sends "listen" every second.
     """
 
     def __init__(
@@ -72,6 +75,8 @@ class Window:
         self.written: list[Path] = []
         self.export_notes: list[str] = []
         self.news = self.journal_size = 0
+        self.parts: dict[str, Any] = {}
+        self.unheard: set[Task] = set()  # the tasks that were drawn while the judge was at work
         self._attempt(self._load if file else lambda: None)
 
     def another(self) -> "Window":
@@ -90,6 +95,8 @@ class Window:
         return True
 
     def _load(self) -> None:
+        if self.desk:
+            self.desk.session.stop_asking()  # or the old session and the new would both pay
         self.desk, self.earlier, self.written = None, None, []
         if not (typed := self.file.strip().strip('"')):
             raise ValueError("Type the path of a file or folder, or upload a file.")
@@ -97,6 +104,8 @@ class Window:
         if not set(self.options) & set(CHOICES):
             self.options = recent_files().get(opening.nearby(path), {}) | self.options
         session = opening.open_session(path, self.settings | self.options)
+        if session.examiner:
+            session.examiner.in_background = True
         choices = {name: self.options[name] for name in CHOICES if name in self.options}
         remember(opening.nearby(path), choices)  # the journal has the rest
         self.options = choices | {"opinion": self.options.get("opinion")}
@@ -229,10 +238,13 @@ class Window:
             if any(each.id not in seen for each in desk.session.unplaced):
                 raise ValueError(CHANGED)
         desk.session.refresh()
+        desk.session.hear_judge()
         if all(np.isnan(task.marks).all() for task in desk.session.quiz.tasks):
             raise ValueError("There is nothing to export yet. Mark some answers first.")
         export = opening.export_as(**self.saving, overwrite=bool(replace))
         self.written, self.export_notes = export.write(desk.session), export.notes(desk.session)
+        if desk.session.examiner and desk.session.examiner.unheard:
+            self.export_notes.append(TOO_SOON)
 
     def on_download(self, desk: Desk, number: str) -> None:
         self.download = opening.download(self.written[int(number)])
@@ -241,6 +253,9 @@ class Window:
         self, message: dict[str, Any], content: bytes = b""
     ) -> tuple[dict[str, Any], bytes]:
         """Carry out a message from the page, and draw it again. Return a reply, and its file."""
+        if message["do"] == "listen":
+            self._listen()
+            return {}, b""
         arguments = message | ({"content": content} if message["do"] == "upload" else {})
         name, news = str(arguments.pop("do")), arguments.pop("news", self.news)
         action, self.download = getattr(self, f"on_{name}"), ("", b"")
@@ -256,10 +271,21 @@ class Window:
         reply = {"done": name, "failed": bool(self.problem), "download": self.download[0]}
         return reply, self.download[1]
 
+    def _listen(self) -> None:
+        """Draw the page again only once the judge has finished something, and keep any notice."""
+        if self.desk and (examiner := self.desk.session.examiner):
+            self.desk.session.hear_judge()
+            if examiner.unheard != self.unheard:
+                self.catch_up()  # drawing would else hide that another window has saved something
+                self._draw()
+            self.parts = self.parts | {"judging": examiner.status()}
+
     def _attempt(self, action: Callable[[], None]) -> None:
         self.problem = None
         try:
             action()
+            if self.desk:  # after the action, which was meant for the scores that were on show
+                self.desk.session.hear_judge()
             self._draw()
         except Exception as error:  # Jupyter would send it to a log that nobody has open
             self.problem = error
@@ -276,8 +302,11 @@ class Window:
             "exists": isinstance(problem, FileExistsError),
         })  # fmt: skip
         parts = {name: str(getattr(page, name)()).strip() for name in PARTS}
-        self.parts: dict[str, Any] = parts | {
+        examiner = self.desk.session.examiner if self.desk else None
+        self.unheard = set(examiner.unheard) if examiner else set()
+        self.parts = parts | {
             "news": self.news,
+            "judging": examiner.status() if examiner else "",
             "searched": self.desk.search if self.desk else "",
         }
 

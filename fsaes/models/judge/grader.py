@@ -6,7 +6,8 @@
 """
 
 import warnings
-from collections.abc import Iterable, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, MutableMapping, Sequence
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -19,10 +20,10 @@ from fsaes.data.copies import wording
 from fsaes.models.hub import LARGE_FLAN
 from fsaes.models.inputs import Reference, as_references, as_texts, is_written
 from fsaes.models.judge import prompts
-from fsaes.models.judge.replies import YES_OR_NO, Verdict, verdict_of
-from fsaes.models.runtime.chat import Server
+from fsaes.models.judge.replies import YES_OR_NO, Verdict, gives_mark, verdict_of
 from fsaes.models.runtime.language_model import local_model
-from fsaes.models.runtime.reply import Reply
+from fsaes.models.runtime.reply import Reply, Unavailable
+from fsaes.models.runtime.sharing import new_replies
 from fsaes.models.scale import Scale, StatedScale
 
 
@@ -45,8 +46,9 @@ class Judge:
         OPENAI_API_KEY.
     prompt : your own, with {answer}, and any of {question}, {reference}, {rubric}, {examples} and
         {marks}. It must ask for one of the marks, or without a scale for yes or no.
-    replies : where to keep each reply, so that none is asked for twice.
-    timeout : the seconds to wait for each reply.
+    replies : where to keep each reply that gave a mark, so that none is paid for twice.
+    on_reply : is called after each new reply. It can stop the asking, by raising an error.
+    timeout : the seconds to wait for each reply. A model that thinks at length gets longer.
     """
 
     question: str
@@ -60,10 +62,17 @@ class Judge:
     reasons: bool = False
     api_key: str | None = field(default=None, repr=False)
     prompt: str | None = None
-    replies: MutableMapping[str, Reply] = field(default_factory=dict, repr=False, compare=False)
+    replies: MutableMapping[str, Reply] = field(
+        default_factory=new_replies, repr=False, compare=False
+    )
+    on_reply: Callable[[], None] | None = field(default=None, repr=False, compare=False)
     timeout: float = 60
     device: str = "auto"
     progress: bool = False
+
+    def __deepcopy__(self, _: object) -> "Judge":
+        """scikit-learn copies a scorer for each draw. The copies must share what is paid for."""
+        return copy(self)
 
     @property
     def marks(self) -> Scale:
@@ -115,7 +124,7 @@ class Judge:
             text for text, has_words in zip(texts, is_written(texts), strict=True) if has_words
         ]
         asked = {text: self.prompt_for(text) for text in written}
-        replies = self._replies_to(list(dict.fromkeys(asked.values())), list(labels))
+        replies = self._replies_to(list(dict.fromkeys(asked.values())), labels)
         found: dict[str, Verdict] = {}
         for text, prompt in asked.items():
             found[text] = verdict = verdict_of(replies[prompt], labels)
@@ -135,25 +144,37 @@ class Judge:
                 lines.append(f'Answer: """{shown}"""\nMark: {label_of[mark]}')
         return "\n".join(lines)
 
-    def _replies_to(self, asked: list[str], labels: list[str]) -> dict[str, Reply]:
+    def _replies_to(self, asked: list[str], labels: dict[str, float]) -> dict[str, Reply]:
+        """Only a reply that gives a mark is kept, so that any other is asked for again."""
+
         def name_of(prompt: str) -> str:
-            return sha256(repr([self.model, self.base_url, labels, prompt]).encode()).hexdigest()
+            request = [self.model, self.base_url, list(labels), prompt]
+            return sha256(repr(request).encode()).hexdigest()
 
         def keep(prompt: str, reply: Reply) -> None:
             replies[prompt] = reply
-            bar.update()
-            if not reply.may_pass:
+            if gives_mark(reply, labels):
                 self.replies[name_of(prompt)] = reply
+            bar.update()
+            if self.on_reply:
+                self.on_reply()
 
-        replies = {p: self.replies[name_of(p)] for p in asked if name_of(p) in self.replies}
+        known = {prompt: self.replies.get(name_of(prompt), Reply()) for prompt in asked}
+        replies = {prompt: reply for prompt, reply in known.items() if gives_mark(reply, labels)}
         if new := [prompt for prompt in asked if prompt not in replies]:
-            model: Any = self._model()
             hidden = None if self.progress else True
             with tqdm(total=len(new), desc="Asking the judge", leave=False, disable=hidden) as bar:
-                model.ask(new, labels, keep)
+                try:
+                    self._model().ask(new, list(labels), keep)
+                except Unavailable as error:  # the opinions that it did give are still of use
+                    if not any(gives_mark(reply, labels) for reply in replies.values()):
+                        raise
+                    return dict.fromkeys(new, Reply(problem=str(error))) | replies
         return replies
 
-    def _model(self) -> object:
+    def _model(self) -> Any:
         if self.base_url is None:
             return local_model(self.model, self.device)
-        return Server(self.base_url, self.model, self.api_key, self.timeout)
+        from fsaes.models.runtime.server import Server  # here, because `openai` is slow to import
+
+        return Server(self.base_url, self.model, self.api_key, self.timeout, self.reasons)

@@ -1,176 +1,167 @@
-"""Ask a server that speaks OpenAI's chat protocol, whichever of its settings it accepts."""
+"""Ask a chat server about one prompt, with whichever settings and length of reply it accepts."""
 
-import ipaddress
-import math
-import os
 import re
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from threading import Lock
 from typing import Any
-from urllib.parse import urlsplit
 
-import requests
-from urllib3.util import Retry
+from fsaes.models.runtime import ollama
+from fsaes.models.runtime.completion import CUT_OFF, reply_of
+from fsaes.models.runtime.connection import Connection, Refusal
+from fsaes.models.runtime.reply import Reply
 
-from fsaes.models.runtime.reply import Keep, Reply
-
-AT_ONCE, SHORT_REPLY, LONG_REPLY, MARK_WITHIN = 4, 120, 8000, 16  # requests; tokens
-PATIENCE = Retry(
-    connect=1, read=False, status=6, allowed_methods=None, status_forcelist=[429, 500, 502, 503],
-    backoff_factor=1, raise_on_status=False,
-)  # fmt: skip
-# Each setting, under the word that a server uses when it refuses that one.
-WANTED: dict[str, dict[str, Any]] = {
-    "logprobs": {"logprobs": True, "top_logprobs": 5},
-    "temperature": {"temperature": 0},
-    "reasoning": {"reasoning_effort": "none"},  # Ollama's models think unless they are told not to
-    "chat_template_kwargs": {"chat_template_kwargs": {"enable_thinking": False}},  # and vLLM's
-    "max_tokens": {"max_tokens": SHORT_REPLY},
+SHORT_REPLY, LONG_REPLY, GROWTH = 120, 8000, 4  # tokens; tokens; times
+THINKING_TIME = 5  # how many times longer to wait for a model that needs over 1,000 tokens
+# Each setting, under the words that servers use when they refuse it. The vaguest come last.
+NAMED_BY = {
+    "chat_template_kwargs": ["chat_template_kwargs"],
+    "logprobs": ["logprobs", "top_logprobs"],
+    "temperature": ["temperature"],
+    "reasoning|thinking": ["reasoning_effort"],
+    "max_(completion_)?tokens": ["max_tokens", "max_completion_tokens"],
+    "response.?format|schema|json|structured|grammar": ["response_format"],
 }
-REFUSED, FOR_GOOD = [400, 403, 422], [401, 402, 404, 429]
-ABOUT_THE_ANSWER = re.compile(r"context|too long|content.(filter|policy|management)", re.IGNORECASE)
-THOUGHT = re.compile(r"(?s)^\s*<think>(?:.*?</think>|.*)|^.*?</think>")
+RAREST_FIRST = [
+    ["chat_template_kwargs", "reasoning_effort"],
+    ["response_format"],
+    ["logprobs", "top_logprobs"],
+    ["temperature"],
+    ["max_tokens", "max_completion_tokens"],
+]
+LIMITS = ["max_tokens", "max_completion_tokens"]
+REFUSED = [400, 403, 413, 422]
+NO_CHAT = "what came back was no chat reply. Most addresses end in /v1."
 
 
-def checked(address: str) -> str:
-    if not re.match(r"https?://[\w\[]", address) or not urlsplit(address).hostname:
-        raise ValueError(f"The judge's address must start with http:// or https://: {address!r}.")
-    # Libraries disagree on which host such an address names, so the wrong one could be trusted.
-    if re.search(r"[@\\\s]", address):
-        raise ValueError("The judge's address cannot hold a password, a space or a backslash.")
-    return address
+def reply_format(labels: list[str], reasons: bool) -> dict[str, Any]:
+    """A server that has structured replies lets the model write nothing but this JSON."""
+    fields: dict[str, Any] = {"mark": {"type": "string", "enum": labels}}
+    if reasons:
+        fields["reason"] = {"type": "string"}
+    schema = {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": "verdict", "strict": True, "schema": schema},
+    }
 
 
-def is_on_this_computer(address: str) -> bool:
-    host = urlsplit(checked(address)).hostname or ""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
+def without(settings: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name not in names}
 
 
-def credentials(address: str, api_key: str | None) -> dict[str, str]:
-    """Return the headers to send. What the environment holds for OpenAI goes only to OpenAI."""
-    parts, headers = urlsplit(checked(address)), {}
-    key = api_key or os.environ.get("FSAES_JUDGE_KEY")
-    if (parts.scheme, parts.netloc.lower()) == ("https", "api.openai.com"):
-        key = api_key or os.environ.get("OPENAI_API_KEY") or key
-        names = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
-        headers = {title: os.environ[name] for title, name in names.items() if name in os.environ}
-    return headers | ({"Authorization": f"Bearer {key.strip()}"} if key else {})
+def without_named(settings: dict[str, Any], complaint: str) -> dict[str, Any] | None:
+    """Drop the first setting that a complaint names. Return None if it names none of them."""
+    if "max_tokens" in settings and "max_completion_tokens" in complaint:
+        # A model that wants this name thinks first, and its thinking counts too.
+        return without(settings, ["max_tokens"]) | {"max_completion_tokens": LONG_REPLY}
+    for words, names in NAMED_BY.items():
+        if re.search(words, complaint, re.IGNORECASE) and without(settings, names) != settings:
+            return without(settings, names)
+    return None
 
 
-def without_refused(settings: dict[str, Any], complaint: str) -> dict[str, Any]:
-    """Drop the settings that a complaint names, or all if it names none."""
-    named = [word for word in WANTED if word in complaint.lower()]
-    dropped = {name for word in named or WANTED for name in WANTED[word]}
-    kept = {name: value for name, value in settings.items() if name not in dropped}
-    if "max_completion_tokens" in complaint and "max_tokens" in settings:
-        kept["max_completion_tokens"] = LONG_REPLY  # its thinking counts too
-    return kept
+def without_rarest(settings: dict[str, Any]) -> dict[str, Any] | None:
+    for names in RAREST_FIRST:
+        if without(settings, names) != settings:
+            return without(settings, names)
+    return None
 
 
-def reply_of(choice: dict[str, Any]) -> Reply:
-    if choice["message"].get("refusal") or choice.get("finish_reason") == "content_filter":
-        return Reply(problem="it refused.")
-    text = THOUGHT.sub("", choice["message"].get("content") or "").strip()
-    pieces = (choice.get("logprobs") or {}).get("content") or []
-    # The tokens may include the model's thinking, which comes before its reply.
-    start = "".join(piece["token"] for piece in pieces).rfind(text)
-    tokens, end = [], 0
-    for piece in pieces if text and start >= 0 else []:
-        end += len(piece["token"])
-        chances: dict[str, float] = defaultdict(float)
-        for other in piece.get("top_logprobs") or []:
-            if other.get("logprob") is not None:
-                chances[other["token"].strip().lower()] += math.exp(other["logprob"])
-        if end > start:
-            is_whole = piece.get("logprob") is not None
-            tokens.append((piece["token"][start - end :], dict(chances) if is_whole else {}))
-    return Reply(text, tokens[:MARK_WITHIN])
+def room_in(settings: dict[str, Any]) -> int:
+    """Return the most tokens that a reply may have, or 0 if the server is left to decide."""
+    return max(settings.get(name, 0) for name in LIMITS)
 
 
-def words_of(response: requests.Response) -> str:
-    said = response.text
-    with suppress(ValueError, LookupError, TypeError):
-        said = str(response.json()["error"]["message"])
-    return "".join(filter(str.isprintable, " ".join(said.split())))[:300]
+def with_room(settings: dict[str, Any], room: int) -> dict[str, Any]:
+    return settings | {name: room for name in LIMITS if name in settings}
 
 
-class Refusal(Exception):
-    """It holds a server's status and its words."""
+def next_room(too_little: int, too_much: int | None) -> int | None:
+    """Return the length of reply to allow next, or None if no other is worth a try.
+
+    A server may count all of it against a limit, so it grows in steps, and can shrink again.
+
+    >>> next_room(120, None), next_room(480, 1920), next_room(480, 540), next_room(8000, None)
+    (480, 1200, None, None)
+    """
+    if too_much is None:
+        return min(GROWTH * too_little, LONG_REPLY) if too_little < LONG_REPLY else None
+    is_settled = too_much - too_little <= max(SHORT_REPLY / 2, too_little / 4)
+    return None if is_settled else (too_little + too_much) // 2
 
 
-class Server:
-    def __init__(self, address: str, model: str, api_key: str | None, timeout: float) -> None:
-        self.address, self.model, self.timeout = address, model, timeout
-        self.headers = credentials(address, api_key)
-        self.settings = {name: value for each in WANTED.values() for name, value in each.items()}
+class Chat:
+    """`settings` are those of the last request that got a whole reply."""
 
-    def ask(self, prompts: list[str], _labels: list[str], keep: Keep) -> None:
-        """The first goes alone. It shows which settings are refused, or that the key is wrong."""
+    def __init__(
+        self, connection: Connection, model: str, labels: list[str], reasons: bool, timeout: float
+    ) -> None:
+        self.connection, self.model, self.timeout = connection, model, timeout
+        self.has_replied = False
+        self.accepted: set[str] = set()  # the settings that the server has taken
+        self.settings: dict[str, Any] = {
+            "response_format": reply_format(labels, reasons),
+            "logprobs": True,
+            "top_logprobs": 5,
+            "temperature": 0,
+            "reasoning_effort": "none",  # Ollama's models think unless they are told not to
+            "chat_template_kwargs": {"enable_thinking": False},  # and vLLM's
+            "max_tokens": SHORT_REPLY,
+        }
 
-        def ask_one(prompt: str, is_first: bool = False) -> None:
-            reply = self._reply(prompt, is_first)
-            with one_at_a_time:
-                keep(prompt, reply)
-
-        one_at_a_time, pool = Lock(), ThreadPoolExecutor(AT_ONCE)
-        try:
-            pool.submit(ask_one, prompts[0], is_first=True).result()
-            list(pool.map(ask_one, prompts[1:]))
-        finally:
-            pool.shutdown(cancel_futures=True)  # those under way are paid for, so they are kept
-
-    def _reply(self, prompt: str, is_first: bool) -> Reply:
-        must_stop = is_first
-        try:
-            was_short = self.settings.get("max_tokens") == SHORT_REPLY
-            reply = reply_of(choice := self._accepted(prompt).json()["choices"][0])
-            is_cut_off = choice.get("finish_reason") == "length" and not reply.text
-            if is_cut_off and was_short and "max_tokens" in self.settings:
-                self.settings = self.settings | {"max_tokens": LONG_REPLY}  # it had to think first
-                return self._reply(prompt, is_first)
-            return reply
-        except requests.ReadTimeout:
-            problem = f"no reply came within {self.timeout:g} seconds."
-        except Refusal as refusal:
-            status, words = refusal.args
-            problem = f"the server said {status}: {words}"
-            if status == 400 and ABOUT_THE_ANSWER.search(words):
-                return Reply(problem=problem)
-            must_stop = is_first or status in FOR_GOOD
-        except requests.ConnectionError:
-            problem, must_stop = "it could not be reached.", True
-        except (requests.RequestException, ValueError, LookupError, TypeError, AttributeError):
-            problem = "what came back was no chat reply. Most addresses end in /v1."
-        if must_stop:
-            raise OSError(f"The judge at {self.address} failed: {problem}")
-        return Reply(problem=problem, may_pass=True)
-
-    def _accepted(self, prompt: str) -> requests.Response:
-        """Ask, with fewer settings after each refusal. A refused request costs nothing."""
+    def reply_to(self, prompt: str) -> Reply:
+        """Ask until a reply is whole, or nothing is left to change. A refusal costs nothing."""
         settings = first = self.settings
-        while (response := self._post(prompt, settings)).status_code in REFUSED:
-            fewer = without_refused(settings, words := words_of(response))
-            if fewer == settings or ABOUT_THE_ANSWER.search(words):
-                break
-            settings = fewer
-        if response.status_code != 200:
-            raise Refusal(response.status_code, words_of(response))
-        if settings != first:
+        too_little, too_much = 0, None  # the room in which it was cut off, and that was refused
+        while True:
+            try:
+                reply = self._ask(prompt, settings)
+            except Refusal as refusal:
+                # If it has taken this request with less room, then the room is what it minds.
+                minds_room = too_little > 0 and refusal.status in REFUSED
+                if minds_room or (refusal.is_about_size and refusal.status < 500):
+                    reply, too_much = Reply(problem=str(refusal)), room_in(settings)
+                elif (fewer := self._fewer(settings, refusal)) is not None:
+                    settings = fewer
+                    continue
+                else:
+                    raise
+            else:
+                if reply.problem != CUT_OFF:
+                    break
+                too_little = room_in(settings)
+            if not room_in(settings) or (room := next_room(too_little, too_much)) is None:
+                return reply
+            settings = with_room(settings, room)
+        if settings != first and not reply.problem:
             self.settings = settings
-        return response
+        return reply
 
-    def _post(self, prompt: str, settings: dict[str, Any]) -> requests.Response:
-        body = {"model": self.model, "messages": [{"role": "user", "content": prompt}], **settings}
-        with requests.Session() as session:
-            session.trust_env = not is_on_this_computer(self.address)  # else a proxy might get it
-            for scheme in ["http://", "https://"]:
-                session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=PATIENCE))
-            return session.post(
-                f"{self.address.rstrip('/')}/chat/completions", json=body, headers=self.headers,
-                auth=lambda request: request,  # and not a password from .netrc
-                timeout=self.timeout, allow_redirects=False,
-            )  # fmt: skip
+    def _fewer(self, settings: dict[str, Any], refusal: Refusal) -> dict[str, Any] | None:
+        """Return the settings to try after a refusal, or None if they are not what it minds."""
+        if refusal.status not in [*REFUSED, 500, 501]:
+            return None
+        if (fewer := without_named(settings, refusal.words)) is not None:
+            return fewer
+        if refusal.status not in REFUSED or set(settings) <= self.accepted:
+            return None
+        return without_rarest(settings)
+
+    def _ask(self, prompt: str, settings: dict[str, Any]) -> Reply:
+        messages = [{"role": "user", "content": prompt}]
+        request = {"model": self.model, "messages": messages, **settings}
+        seconds = self.timeout * THINKING_TIME if room_in(settings) > 1000 else self.timeout
+        completion = self.connection.request("/chat/completions", request, seconds)
+        try:
+            reply = reply_of(completion)
+        except (LookupError, TypeError, AttributeError):
+            if self.has_replied:
+                return Reply(problem="what came back was no chat reply.")
+            raise OSError(self.connection.failed(NO_CHAT)) from None
+        self.has_replied, self.accepted = True, set(settings)
+        if ollama.lost_its_start(self.connection, request, completion, seconds):
+            return Reply(problem=ollama.LOST_ITS_START)
+        return reply
