@@ -128,7 +128,7 @@ def test_another_computer_is_named_and_needs_a_yes(
     fsaes, pupils, server, monkeypatch, typed, is_sent
 ):
     flags, requests = server
-    monkeypatch.setattr("fsaes.models.runtime.chat.is_on_this_computer", lambda _: False)
+    monkeypatch.setattr("fsaes.models.runtime.address.is_on_this_computer", lambda _: False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(cli.sys, "stdin", io.StringIO(typed))
     status, said = fsaes(f"score class.csv --scale 0:3 {flags} --out a.csv", pupils)
@@ -171,6 +171,7 @@ def test_the_app_shows_the_judge_after_the_picks_and_a_reason_needs_a_click(
     window = Window("class.csv", scale="0:3", rubric="rubric.txt", **judge)
     assert "judge" not in window.parts["marks"] + window.parts["comments"]
 
+    window.desk.session.examiner.wait(60)
     window.receive({"do": "step", "step": "check"})
     assert "the judge gives" in window.parts["marks"]
     assert "Say &lt;b&gt;why" in window.parts["comments"]
