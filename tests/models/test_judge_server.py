@@ -187,7 +187,9 @@ def test_answers_follow_no_redirect_and_no_proxy_from_this_computer(monkeypatch)
     assert leaked == []
 
 
-@pytest.mark.parametrize("address", ["", "localhost", "http://", "http://127.0.0.1@127.0.0.2/v1"])
+@pytest.mark.parametrize("address", [
+    "", "localhost", "http://", "http://127.0.0.1@127.0.0.2/v1", "http://127.0.0.1:port/v1"
+])  # fmt: skip
 def test_nothing_is_sent_without_a_plain_whole_address(address):
     with pytest.raises(ValueError, match="address"):
         judge_at(address)(["Green."])

@@ -38,3 +38,8 @@ def test_the_reader_does_as_well_on_unseen_forms_as_the_docs_say():
 ])  # fmt: skip
 def test_the_reason_is_the_sentence_alone(text):
     assert verdict_of(Reply(text), {"0": 0, "2": 2}) == (2, "Name the gas.", "")
+
+
+def test_a_reason_keeps_its_markup_and_can_be_written_to_a_file():
+    assert verdict_of(Reply("2\nClose the <p>."), {"2": 2}).reason == "Close the <p>."
+    assert verdict_of(Reply('{"mark": 2, "reason": "\\ud83d"}'), {"2": 2}).reason == "\ufffd"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fsaes.models.inputs import readable
 from fsaes.models.judge.written import written_verdict
 from fsaes.models.runtime.reply import Reply, without_thinking
 
@@ -52,7 +53,7 @@ def verdict_of(reply: Reply, labels: dict[str, float]) -> Verdict:
     mark, reason = expected_mark(reply.chances, labels), ""
     text = without_thinking(reply.text)
     if written := written_verdict(text, labels):
-        mark, reason = written.mark, written.reason
+        mark, reason = written.mark, readable(written.reason)
         # A token 2 may have gone on to 2.5, which its probabilities do not show.
         if text == reply.text and mark in labels.values():
             weighed = expected_mark(chances_at(reply, written.at, labels), labels)

@@ -40,7 +40,7 @@ HEDGE = r"(?i)\W*(?:or|but|if|unless|maybe|perhaps|possibly|max|maximum)\b"
 SECOND_THOUGHTS = r"(?i)\b(?:wait|actually|on second thoughts?|correction|revised?|hmm)\b"
 DECLINES = r"(?i)\bI(?: cannot| can't| am unable to|'m unable to) (?:mark|judge|grade|assess)"
 PART = r"(?i)\W*(?:part|criterion|section|trait|example)\b"
-QUOTATION = r'"""[\s\S]*?"""|["“][^"“”]* [^"“”]*["”]'
+QUOTATION = r'"""[\s\S]*?"""|["“][^"“” ]* [^"“”]*["”]'
 INTRODUCTION = r"(?i)\b(?:here is|here's|assessment|evaluation|verdict|result)\b"
 MAXIMUM = rf"(?i)\b(?:max(?:imum)?(?:[ _]{NOUN})?|out_of)[\"*]* ?[:=][ \"*]*({NUMBER})"
 REASON_KEYS = ["reason", "feedback", "explanation", "comment"]
@@ -74,7 +74,7 @@ def in_json(text: str, labels: Labels) -> Written | None:
     start, end = text.index("{"), text.rfind("}") + 1
     try:
         pairs: list[tuple[str, Any]] = json.loads(text[start:end], object_pairs_hook=list)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
     marks = [
         (key, value) for key, value in pairs if re.fullmatch(NAME, key.replace("_", " "), re.I)
@@ -98,7 +98,7 @@ def in_free_text(text: str, labels: Labels) -> Written | None:
     after = text[found.end() :]
     if is_qualified(after, mark, labels) or re.search(DECLINES, text):
         return None
-    reason = re.sub(r"</?\w+>|```", "", " ".join(after.split()))
+    reason = re.sub(r"</?(?:mark|score|grade|answer|reason)>|```", "", " ".join(after.split()))
     reason = re.sub(r"(?i)^[\s*_.,:;!)}$\u2013\u2014-]*(reason[*_]*:[*_ ]*)?", "", reason)
     return Written(mark, found.start("mark"), reason.strip())
 

@@ -134,10 +134,13 @@ class Connection:
             self.sender = Sender(address, headers)
         except ImportError as error:  # a SOCKS proxy needs a further package, which it names
             raise Unavailable(self.failed(error)) from error
-        self.client = openai.OpenAI(
-            api_key="unused", base_url=self.address, default_query=dict(parse_qsl(parts.query)),
-            max_retries=RETRIES, http_client=self.sender,
-        )  # fmt: skip
+        try:
+            self.client = openai.OpenAI(
+                api_key="unused", base_url=self.address, max_retries=RETRIES,
+                default_query=dict(parse_qsl(parts.query)), http_client=self.sender,
+            )  # fmt: skip
+        except httpx2.InvalidURL as error:
+            raise ValueError(f"The judge's address cannot be used: {error}") from error
 
     def failed(self, cause: object) -> str:
         return f"The judge at {self.address} failed: {cause}"
