@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 from zipfile import ZipFile
 
 import nbformat
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import menu, open_notebook, open_page
+from chat_server import reply, serving
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
@@ -331,3 +333,19 @@ def test_the_report_fits_a_phone_and_prints_whole_answers(begun):
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         page.pdf(path="r.pdf")
     assert "Zanzibar." in "".join(each.extract_text() for each in PdfReader("r.pdf").pages)
+
+
+def test_marking_goes_on_while_the_judge_hangs_and_its_opinion_then_appears(table, tmp_path):
+    go, file = Event(), tmp_path / "class.csv"
+    table.iloc[8:24].rename(columns={"text": "Why is it wet?"})[["Why is it wet?", "score"]].to_csv(
+        file, index=False
+    )
+    with serving(lambda _: go.wait(120) and reply("2\nSay why.")) as (address, _):
+        judge = ["--scale", "0:3", "--judge", "any", "--judge-url", address]
+        with served(str(file), *judge) as (teacher, _):
+            teacher.sees("You can go on marking")
+            teacher.press("1")
+            teacher.sees("13 of 16 marked")
+            go.set()
+            teacher.sees("the judge gives")
+            expect(teacher.app.locator(".judging")).to_be_hidden()
