@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from fsaes.models.fewshot.marks import scale_prior
 from fsaes.models.fewshot.posterior import Posterior
-from fsaes.models.scale import Scale, Stretch
+from fsaes.models.scale import SPREAD, Scale, Stretch
 
 COVERAGE = 0.8
 
@@ -23,18 +23,26 @@ class Calibration:
     scale: Scale
 
     @classmethod
-    def fit(cls, posterior: Posterior, scale: Scale) -> Self:
-        estimates, std = posterior.left_out[["estimate", "std"]].to_numpy().T
+    def fit(
+        cls, posterior: Posterior, left_out: pd.DataFrame, scale: Scale, level_trust: float = 0
+    ) -> Self:
+        """`left_out` has the class's estimates: the posterior's, or as a judge has revised them."""
+        estimates, std = left_out[["estimate", "std"]].to_numpy().T
         # The marks' own spread would mislead where a teacher chose one example of each score.
         spread = np.sqrt(estimates.var() + np.mean(std**2))
-        centre, shift = estimates.mean(), 0.0
+        centre, shift, widening = estimates.mean(), 0.0, 1.0
         if scale.is_stated:  # a few marks say little of a class, and a scale says more
             prior = scale_prior(posterior.kind, scale)
             centre = prior.likely_mean(estimates.mean(), len(posterior.marked), scale)
-            shift, spread = centre - estimates.mean(), prior.stretch * spread
+            shift, widening = centre - estimates.mean(), prior.stretch
         elif posterior.kind == "short answers":  # their estimates shrink toward the marks' mean
             centre = posterior.mean
-        return cls(shift, Stretch(centre, Stretch.fit(estimates, spread).factor), scale)
+        # Those guesses make up for having few marks. A judge at the teacher's level has seen the
+        # whole class, so they give way to it, as does the widening that `Stretch` adds.
+        centre += level_trust * (estimates.mean() - centre)
+        shift -= level_trust * shift
+        widening += level_trust * (1 / SPREAD - widening)
+        return cls(shift, Stretch(centre, Stretch.fit(estimates, widening * spread).factor), scale)
 
     def __call__(self, predicted: pd.DataFrame) -> pd.DataFrame:
         """Put a `score`, and its range from `low` to `high`, before each `estimate` and `std`."""

@@ -1,21 +1,60 @@
-"""Take a judge's opinion into account, as far as the marks and the estimates bear it out.
+"""Take a judge's opinion into account, as far as the marks bear out its order and its level.
 
-In standard deviations of the class: opinion = rho * mark + noise, whose variance is 1 - rho^2.
-Each rho on a grid is weighed by how well it explains the opinions.
+Measure marks and opinions in standard deviations from their own mean in the class:
+
+    mark = centre + spread * t        opinion = opinions' mean + opinions' spread * z
+    z = rho * t + noise, whose variance is 1 - rho^2
+
+The correlation rho says how well the judge orders the answers. A few marks leave the class's centre
+and spread in doubt, and a judge that marks as the teacher does can supply those too. An *account*
+of the judge is one rho, with one of three standards:
+
+    standard      centre                          spread
+    own scale     near the scorer's               the scorer's
+    shifted       near the scorer's               the opinions'
+    same level    the opinions' mean              the opinions'
+
+At the same level and with rho = 1, the formulas say that mark = opinion. Bayes' rule gives each
+account a share, by how well it foretells the opinions and the marks. An answer's new estimate is
+the mean of the accounts' estimates, weighted by those shares.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
-RHO = np.array([-0.9, -0.6, 0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95])[:, None]
-PRIOR = np.array(
-    [0.005, 0.005, 0.69, 0.05, 0.05, 0.05, 0.05, 0.05, 0.05]
-)  # most judges know nothing
-UNMARKED = 0.5  # an estimate is weaker evidence than it seems, since its errors are shared
-OUTLIER = 3
+from fsaes.models.scale import Scale
+
+# The weight of each account before any mark, chosen on simulated judges. A judge that is not at the
+# teacher's level is soon found out, so "same level" can afford to start high.
+PRIOR = pd.DataFrame(
+    columns=["rho", "own scale", "shifted", "same level"],
+    data=[
+        [-0.90,          1,          0,          0],
+        [-0.60,          1,          0,          0],
+        [ 0.00,         70,          0,         50],
+        [ 0.30,          5,          0,          0],
+        [ 0.50,          5,          0,          0],
+        [ 0.70,          5,          4,         20],
+        [ 0.80,          5,          4,         60],
+        [ 0.90,          5,          4,         60],
+        [ 0.95,          4,          4,         20],
+        [ 0.99,          1,          4,         20],
+        [ 1.00,          0,          0,          5],
+    ],
+)  # fmt: skip
+ACCOUNTS = PRIOR.melt("rho", var_name="standard", value_name="prior").query("prior > 0")
+RHO = ACCOUNTS[["rho"]].to_numpy()  # (accounts, 1), as are the next two
+HAS_OWN_SCALE = ACCOUNTS[["standard"]].to_numpy() == "own scale"
+HAS_SAME_LEVEL = ACCOUNTS[["standard"]].to_numpy() == "same level"
+
+LEEWAY = 0.5  # "near the scorer's" is within about this many spreads, times rho
+MOST_UNMARKED = 60  # the scorer's errors are shared, so further estimates add no evidence
 
 JudgeFunction = Callable[[list[str]], ArrayLike]
 
@@ -35,39 +74,112 @@ def opinions_of(judge: JudgeFunction, texts: list[str]) -> NDArray:
     return np.where(np.isfinite(numbers), better * numbers, np.nan)
 
 
+class Spread(NamedTuple):
+    """Where a class's marks, or its opinions, lie."""
+
+    mean: float
+    std: float
+
+    def standardised(self, values: NDArray) -> NDArray:
+        return (values - self.mean) / self.std
+
+
+def surprise(gap: NDArray, variance: NDArray) -> NDArray:
+    """Return minus the log of a normal density, without its constant."""
+    return (gap**2 / variance + np.log(variance)) / 2
+
+
+def combined(z: NDArray, t: NDArray, variance: NDArray) -> tuple[NDArray, NDArray]:
+    """Return t and its variance once z is known, both of shape (accounts, answers).
+
+    The scorer expected z to be rho * t. The gain says how much of the difference to believe.
+    """
+    gain = RHO * variance / (RHO**2 * variance + 1 - RHO**2)
+    return t + gain * (z - RHO * t), variance * (1 - gain * RHO).clip(min=0)
+
+
+def fit_shift(gaps: NDArray, variance: NDArray, leeway: NDArray) -> tuple[NDArray, NDArray]:
+    """Return how far each account should move its centre, and how surprising the marks then are.
+
+    gap = shift + noise, for each mark less its forecast. The shift has the prior N(0, leeway^2).
+    """
+    pull = (gaps / variance).sum(axis=1, keepdims=True)  # (accounts, 1)
+    narrowing = 1 + leeway**2 * (1 / variance).sum(axis=1, keepdims=True)
+    shift = leeway**2 * pull / narrowing
+    unshifted = surprise(gaps, variance).sum(axis=1, keepdims=True)
+    # A shift explains some of the gaps, and the freedom to choose it has a price.
+    return shift, unshifted - shift * pull / 2 + np.log(narrowing) / 2
+
+
+@dataclass(frozen=True)
 class Opinion:
-    """Fit on a class. `marks` is NaN where there is none, and `better` is -1 where low is best."""
+    """What the marks say of a judge. It is fixed on the class, so no later answer moves it."""
 
-    def __init__(
-        self, opinions: NDArray, estimates: NDArray, std: NDArray, marks: NDArray, better: int = 1
-    ) -> None:
-        self.centre, self.spread = estimates.mean(), np.sqrt(estimates.var() + np.mean(std**2))
-        given, marked = opinions[~np.isnan(opinions)], ~np.isnan(marks)
-        self.middle = given.mean() if len(given) else 0
-        self.width = better * given.std() if len(set(given)) > 1 else np.nan
-        z = self._standardised(opinions)
-        mean = (np.where(marked, marks, estimates) - self.centre) / self.spread
-        variance = (
-            1 - RHO**2 + RHO**2 * np.where(marked, 0, std / self.spread) ** 2
-        )  # (rho, answers)
-        surprise = ((z - RHO * mean) ** 2 / variance + np.log(variance)) / 2
-        self.shares = softmax(
-            np.log(PRIOR) - np.nansum(surprise * np.where(marked, 1, UNMARKED), axis=1)
+    scale: Scale
+    scorers: Spread  # of the marks, as the scorer expects them without the judge
+    judges: Spread  # of the opinions
+    centres: NDArray  # (accounts, 1)
+    spreads: NDArray  # (accounts, 1)
+    shares: NDArray  # (accounts,)
+
+    @classmethod
+    def fit(cls, opinions: NDArray, own: pd.DataFrame, marks: NDArray, scale: Scale) -> Self | None:
+        """Return None if the opinions tell no two answers apart.
+
+        `own` has the scorer's `estimate` and `std` for each answer, as if it were not marked.
+        `opinions` and `marks` are NaN where there is none.
+        """
+        is_judged = ~np.isnan(opinions)
+        opinions, marks = scale.direction * opinions[is_judged], marks[is_judged]
+        estimates, std = own[["estimate", "std"]].to_numpy()[is_judged].T
+        if len(opinions) == 0 or np.allclose(opinions, opinions[0], rtol=1e-12, atol=0):
+            return None
+        scorers = Spread(estimates.mean(), np.sqrt(estimates.var() + np.mean(std**2)))
+        judges = Spread(opinions.mean(), opinions.std())
+        centres = np.where(HAS_SAME_LEVEL, judges.mean, scorers.mean)
+        spreads = np.where(HAS_OWN_SCALE, scorers.std, judges.std)
+
+        # First evidence: do the opinions follow the scorer's own estimates?
+        z, t = judges.standardised(opinions), scorers.standardised(estimates)
+        variance, is_marked = (std / scorers.std) ** 2, ~np.isnan(marks)
+        unmarked_weight = MOST_UNMARKED / max((~is_marked).sum(), MOST_UNMARKED)
+        weights = np.where(is_marked, 1, unmarked_weight)
+        of_opinions = surprise(z - RHO * t, RHO**2 * variance + 1 - RHO**2) @ weights
+
+        # Second evidence: do the two together foretell the marks?
+        t, variance = combined(z[is_marked], t[is_marked], variance[is_marked])
+        gaps = marks[is_marked] - (centres + spreads * t)  # (accounts, marks)
+        # A mark is rounded to the scale. At this variance, a perfect forecast has probability 1.
+        variance = np.maximum(spreads**2 * variance, scale.step**2 / (2 * np.pi))
+        leeway = np.where(HAS_SAME_LEVEL, 0, LEEWAY * abs(RHO) * spreads)
+        shifts, of_marks = fit_shift(gaps, variance, leeway)
+
+        shares = softmax(np.log(ACCOUNTS["prior"].to_numpy()) - of_opinions - of_marks[:, 0])
+        return cls(scale, scorers, judges, centres + shifts, spreads, shares)
+
+    @property
+    def trust(self) -> float:
+        """The correlation with the marks that the judge is thought to have."""
+        return float(self.shares @ RHO[:, 0])
+
+    @property
+    def level_trust(self) -> float:
+        """The probability that the judge marks at the teacher's level."""
+        return float(self.shares @ HAS_SAME_LEVEL[:, 0])
+
+    def revise(self, opinions: NDArray, own: pd.DataFrame) -> pd.DataFrame:
+        """Return the table with a new `estimate` and `std` wherever there is an opinion."""
+        estimates, std = own[["estimate", "std"]].to_numpy().T
+        z = self.judges.standardised(self.scale.direction * opinions)
+        t, variance = combined(
+            z, self.scorers.standardised(estimates), (std / self.scorers.std) ** 2
         )
-        self.trust = float(self.shares @ RHO[:, 0])
-
-    def revise(
-        self, opinions: NDArray, estimates: NDArray, std: NDArray
-    ) -> tuple[NDArray, NDArray]:
-        """Return the estimates and their uncertainty, once the opinions are known."""
-        z, mean = self._standardised(opinions), (estimates - self.centre) / self.spread
-        variance = (std / self.spread) ** 2
-        gain = RHO * variance / (RHO**2 * variance + 1 - RHO**2)  # (rho, answers)
-        moved = self.shares @ (gain * (z - RHO * mean))
-        left = self.shares @ (1 - gain * RHO)
-        return estimates + self.spread * np.nan_to_num(moved), std * np.where(
-            np.isnan(z), 1, left**0.5
+        forecasts = self.centres + self.spreads * t  # (accounts, answers)
+        mean = self.shares @ forecasts
+        # Each account has its own doubt, and the accounts' disagreement adds to it.
+        variance = self.shares @ (self.spreads**2 * variance + (forecasts - mean) ** 2)
+        least = self.scale.step / 100  # a mark's surprise is divided by its std
+        return own.assign(
+            estimate=np.where(np.isnan(opinions), estimates, mean),
+            std=np.where(np.isnan(opinions), std, np.sqrt(variance).clip(min=least)),
         )
-
-    def _standardised(self, opinions: NDArray) -> NDArray:
-        return ((opinions - self.middle) / self.width).clip(-OUTLIER, OUTLIER)

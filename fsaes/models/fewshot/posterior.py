@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from fsaes.models.fewshot.cohort import Cohort
 from fsaes.models.fewshot.marks import scale_prior
-from fsaes.models.fewshot.opinion import JudgeFunction, Opinion
 from fsaes.models.fewshot.priors import fit_priors
 from fsaes.models.fewshot.similarity import INDICES, Views, select
 from fsaes.models.gaussian import GaussianProcess
@@ -39,12 +38,11 @@ class Posterior:
         cohort: Cohort,
         given: pd.DataFrame,
         scale: Scale,
-        judge: JudgeFunction | None = None,
         tune: Callable[[list[str], NDArray], Any] | None = None,
     ) -> None:
         by_answer = given.groupby("first")["mark"].mean()
         marks, self.marked = by_answer.to_numpy(), by_answer.index.to_numpy()
-        self.cohort, self.judge = cohort, judge
+        self.cohort = cohort
         self.weakest = self.marked[(scale.direction * marks).argmin()]
         self.mean, self.spread = marks.mean(), marks.std() or given["mark"].std()
         if scale.is_stated:  # a few marks say little of a class's spread, and a scale says more
@@ -59,11 +57,6 @@ class Posterior:
         estimates, std, _ = self._by_process(cohort.views)
         estimates[rows] = self._prior_mean(self.references) + self.process.left_out_mean
         std[rows] = self.process.left_out_std
-        if judge is not None:
-            opinions = cohort.opinions(judge, cohort.answers)
-            known = pd.Series(y, rows).reindex(range(len(std))).to_numpy()
-            self.opinion = Opinion(opinions, estimates, std, known, scale.direction)
-            estimates, std = self.opinion.revise(opinions, estimates, std)
         self.left_out = self._in_points(estimates, std).set_axis(cohort.written)
 
     def predict(self, texts: list[str]) -> pd.DataFrame:
@@ -71,9 +64,6 @@ class Posterior:
         estimates, std, to_marked = self._by_process(self.cohort.views_of(texts))
         if self.tuned is not None:
             estimates += TUNED_SHARE * (self.tuned.predict(texts) - estimates)
-        if self.judge is not None:
-            opinions = self.cohort.opinions(self.judge, texts)
-            estimates, std = self.opinion.revise(opinions, estimates, std)
         return self._in_points(estimates, std).assign(nearest=self._order(texts, to_marked)[:, 0])
 
     def nearest(self, texts: list[str], n: int) -> NDArray:

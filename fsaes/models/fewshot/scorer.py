@@ -2,8 +2,9 @@
 
 1. Read the class: how alike its answers are, and how much each says (cohort.py).
 2. Learn from the marks what to expect of any answer, by Gaussian-process regression (posterior.py).
-3. Stretch those estimates, and snap them to the scale (calibration.py).
-4. Overrule them where the score is known, as for a blank or a copy (known.py).
+3. If there is a judge, revise those estimates by its opinions (opinion.py).
+4. Stretch the estimates, and snap them to the scale (calibration.py).
+5. Overrule them where the score is known, as for a blank or a copy (known.py).
 """
 
 import warnings
@@ -21,7 +22,7 @@ from fsaes.models.fewshot.calibration import Calibration
 from fsaes.models.fewshot.cohort import Cohort
 from fsaes.models.fewshot.known import Known, is_model_answer
 from fsaes.models.fewshot.marks import given_marks
-from fsaes.models.fewshot.opinion import JudgeFunction
+from fsaes.models.fewshot.opinion import JudgeFunction, Opinion
 from fsaes.models.fewshot.posterior import Posterior
 from fsaes.models.fewshot.similarity import Similarities
 from fsaes.models.hub import MINILM
@@ -33,6 +34,7 @@ EQUAL_MARKS = (
     "or a stronger answer too."
 )
 NO_MARKS = "Without marks there are no scores. `rank` puts the answers in order."
+MOST_RAISED = 1 / 3  # of the scale. An answer can talk a judge into more, so a person must see it
 
 
 class FewShotScorer(Scorer):
@@ -47,7 +49,8 @@ class FewShotScorer(Scorer):
         if they are equal. By default, it is the marks' range in the largest step that fits them.
     reference : a model answer, or a list of right answers. With one, `rank` needs no marks.
     question : its wording, so that repeating it does not count as giving the model answer.
-    judge : a function from a list of texts to a number each, higher for better, or NaN.
+    judge : a function from a list of texts to a number each, higher for better, or NaN. The
+        marks decide how far its order is trusted, and whether its numbers can be taken as marks.
     encoder : a model's name on huggingface.co, its folder, or an object that embeds texts.
     language : the wordfreq code of the answers' language, for spelling, rare words and numbers.
     finetune : also tune the encoder on the marks, and average its estimates in. This takes minutes,
@@ -58,11 +61,15 @@ class FewShotScorer(Scorer):
 
     Attributes
     ----------
-    cohort_, posterior_, calibration_, known_ : the four steps above.
+    cohort_, posterior_, opinion_, calibration_, known_ : the five steps above. `opinion_` is None
+        without a judge, or if the judge tells no two answers apart.
+    own_calibration_ : the fourth step, as it would be without a judge.
     marks_, scale_ : each answer's mark or NaN, and the scores allowed.
     slopes_ : how far each index moves the first guess, in standard deviations of the marks.
     weights_ : the fitted weight of each similarity, and of noise.
     judge_trust_ : the correlation with the marks that the judge is thought to have.
+    judge_level_trust_ : the probability that the judge is neither stricter nor kinder than the
+        marks, and on their scale.
     left_out_ : for each marked answer, by position: its `mark`, the `score` that the other marks
         give it, and the `surprise` of the mark in standard deviations. Copies are hidden together.
 
@@ -123,13 +130,13 @@ class FewShotScorer(Scorer):
 
         self.scale_ = scale = Scale.of(self.marks_, self.scale)
         tune = self._tune if self.finetune else None
-        self.posterior_ = posterior = Posterior(self.cohort_, given, scale, self.judge, tune)
-        self.calibration_ = Calibration.fit(posterior, scale)
+        self.posterior_ = posterior = Posterior(self.cohort_, given, scale, tune)
+        self.own_calibration_ = Calibration.fit(posterior, posterior.left_out, scale)
+        left_out = self._fit_opinion(given)
         self.known_ = Known(given, as_references(self.reference), scale, self.language)
 
         self.slopes_, self.weights_ = posterior.slopes, posterior.weights
-        self.judge_trust_ = np.nan if self.judge is None else posterior.opinion.trust
-        hidden = self.calibration_(posterior.left_out.loc[given["first"]].set_axis(given.index))
+        hidden = self.calibration_(left_out.loc[given["first"]].set_axis(given.index))
         surprise = (given["mark"] - hidden["estimate"]) / hidden["std"]
         self.left_out_ = given[["mark"]].assign(score=hidden["score"], surprise=surprise)
         return self
@@ -148,9 +155,25 @@ class FewShotScorer(Scorer):
         empty : whether the answer has no letter or digit. It then gets the worst score.
         doubt : how far the score is likely to be from the mark, in points.
         rule : what gave the score in place of the estimate, such as "copy", or "".
+
+        With a judge, there are two more columns:
+
+        own_score : the score that the text would get without the judge.
+        waits : whether the judge raised that score by over a third of the scale. The text may have
+            swayed the judge, so a person should mark it, and its `score` should not be passed on.
         """
         texts = self._to_score(texts)
-        return self.known_.settle(texts, self.calibration_(self.posterior_.predict(texts)))
+        own = self.posterior_.predict(texts)
+        without_judge = self.known_.settle(texts, self.own_calibration_(own))
+        if self.judge is None:
+            return without_judge
+        table = without_judge
+        if self.opinion_ is not None:
+            revised = self.opinion_.revise(self.cohort_.opinions(self.judge, texts), own)
+            table = self.known_.settle(texts, self.calibration_(revised))
+        rise = self.scale_.direction * (table["score"] - without_judge["score"])
+        waits = rise > MOST_RAISED * self.scale_.width + 1e-6  # exactly a third is not over it
+        return table.assign(own_score=without_judge["score"], waits=waits)
 
     def nearest_marked(self, texts: Iterable[str] | None = None, n: int = 3) -> NDArray:
         """Return, like `explain`'s `nearest`, each text's n most similar marked answers."""
@@ -174,6 +197,26 @@ class FewShotScorer(Scorer):
     def transform(self, texts: Iterable[str]) -> NDArray:
         """Return the encoder's embedding of each text."""
         return get_encoder(self.encoder, self.device).embed(as_texts(texts), self.progress)
+
+    def _fit_opinion(self, given: pd.DataFrame) -> pd.DataFrame:
+        """Weigh any judge against the marks. Return the class's left-out estimates, as revised."""
+        own = self.posterior_.left_out
+        self.opinion_, self.calibration_ = None, self.own_calibration_
+        if self.judge is None:
+            self.judge_trust_ = self.judge_level_trust_ = np.nan
+            return own
+        opinions = self.cohort_.opinions(self.judge, self.cohort_.answers)
+        marks = given.groupby("first")["mark"].mean().reindex(own.index).to_numpy()
+        self.opinion_ = opinion = Opinion.fit(opinions, own, marks, self.scale_)
+        if opinion is None:
+            self.judge_trust_ = self.judge_level_trust_ = 0.0
+            return own
+        self.judge_trust_, self.judge_level_trust_ = opinion.trust, opinion.level_trust
+        revised = opinion.revise(opinions, own)
+        self.calibration_ = Calibration.fit(
+            self.posterior_, revised, self.scale_, opinion.level_trust
+        )
+        return revised
 
     def _checked(self, scores: ArrayLike, texts: list[str]) -> NDArray:
         """Return the marks, if they fit the scale. Only with a model answer may there be none."""
