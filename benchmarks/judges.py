@@ -1,89 +1,117 @@
-"""What a judge adds to 5 and 10 marks: python benchmarks/judges.py ASAP_FOLDER
+"""What a second rater and simulated judges add to a few marks: python benchmarks/judges.py ASAP
 
-A second rater and random numbers judge ASAP-SAS. Small models judge held-out science questions.
+Every class has 30 answers to a held-out prompt.
 """
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import copy
 from functools import partial
 from itertools import product
 from pathlib import Path
-from time import process_time
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
 from asap import held_out, load
+from numpy.typing import NDArray
 from recording import Row, command_line, run
+from scipy.special import expit
 
-from fsaes import FewShotScorer, Judge, metrics, pick
-from fsaes.models.entailment import entailment
-from fsaes.models.hub import ENTAILMENT, FLAN, LARGE_FLAN, SMALL_FLAN
+from fsaes import FewShotScorer, metrics, pick
+from fsaes.models.fewshot.opinion import JudgeFunction
+from fsaes.models.scale import snap
 
-CLASS, MARKS, DRAWS, QUESTIONS = 30, [5, 10], 10, 4
-MODELS = [
-    SMALL_FLAN, FLAN, LARGE_FLAN, "HuggingFaceTB/SmolLM2-1.7B-Instruct", ENTAILMENT,
-]  # fmt: skip
+CLASS, MARKS, MOST_PROMPTS = 30, [5, 10], 10
+CLASSES = {"scientsbank": 1, "beetle": 1, "saf": 1, "asap-sas": 5, "ellipse": 1, "asap-aes": 4}
+PERCENT = "asap-aes out of 100"  # prompt 8, whose marks out of 60 are the finest
 
 
-def compared(
-    pupils: pd.DataFrame, scale: list, judges: dict[str, Callable], orders: dict, **given: str
-) -> Iterator[Row]:
-    """`orders` has, for each draw, the order in which answers are marked."""
+def every_class(folder: Path) -> list[Row]:
+    cells = []
+    for corpus, classes in CLASSES.items():
+        prompts = held_out(folder, corpus)
+        prompts = prompts[:: max(len(prompts) // MOST_PROMPTS, 1)][:MOST_PROMPTS]
+        for prompt, group in product(prompts, range(classes)):
+            cells.append({"corpus": corpus, "prompt": prompt, "group": group})
+    return cells + [{"corpus": PERCENT, "prompt": "8", "group": group} for group in range(4, 10)]
+
+
+def class_of(folder: Path, corpus: str, prompt: str, group: int) -> tuple[pd.DataFrame, NDArray]:
+    """Return a class and its scale. On ASAP the teacher is the first rater."""
+    if corpus == PERCENT:
+        table = load(folder, "asap-aes", prompt)
+        table = table[["text"]].assign(score=(100 * table["score"] / 60).round())
+        scale = np.arange(101)
+    elif corpus.startswith("asap"):
+        table = load(folder, corpus, prompt)
+        table = table[["text", "rater2"]].assign(score=table["rater1"])
+        scale = np.arange(table["score"].min(), table["score"].max() + 1)
+    else:
+        table = load(folder, corpus, prompt).filter(["text", "score", "question", "reference"])
+        scale = np.unique(table["score"])
+    shuffled = table.sample(frac=1, random_state=0)
+    return shuffled.iloc[group * CLASS : (group + 1) * CLASS].reset_index(drop=True), scale
+
+
+def told_of(pupils: pd.DataFrame) -> dict[str, str]:
+    return pupils.iloc[0].filter(["question", "reference"]).dropna().to_dict()
+
+
+def judge_of(texts: pd.Series, opinions: NDArray) -> JudgeFunction:
+    """Return a judge that looks its opinions up. Copies share their mean."""
+    by_text = pd.Series(np.asarray(opinions, dtype=float)).groupby(texts.to_numpy()).mean()
+    return by_text.reindex
+
+
+def simulated(truth: NDArray, scale: NDArray, rng: np.random.Generator) -> dict[str, NDArray]:
+    """Return each simulated judge's opinions. Its errors are in standard deviations of marks."""
+    spread, worst, width = truth.std(), scale.min(), np.ptp(scale)
+    errors = rng.normal(size=len(truth))
+    good = truth + 0.5 * spread * errors  # r is about 0.9
+    weak = ((truth - truth.mean()) / spread + 1.3 * errors) / np.hypot(1, 1.3)  # r is about 0.6
+    return {
+        "exact": truth,
+        "noisy": snap(good, scale),
+        "noisy, with gaps": np.where(rng.random(len(truth)) < 0.3, np.nan, snap(good, scale)),
+        "strict": snap(good - spread, scale),
+        "lenient": snap(good + spread, scale),
+        "rescaled": 10 * good + 3,
+        "weak, shrunk to the middle": worst + width * (0.55 + 0.12 * weak),
+        "weak, piled at the ends": worst + width * expit(4 * weak + 2),
+        "random numbers": rng.normal(size=len(truth)),
+        "random marks": rng.choice(scale, len(truth)),
+    }
+
+
+def orders_of(pupils: pd.DataFrame) -> list[NDArray]:
+    """Return the orders in which answers are marked: as picked, and then two at random."""
+    picked = pick(pupils["text"], max(MARKS), **told_of(pupils))
+    return [picked, *(np.random.default_rng(draw).permutation(CLASS) for draw in [1, 2])]
+
+
+def measure(folder: Path, corpus: str, prompt: str, group: int) -> Iterator[Row]:
+    warnings.filterwarnings("ignore", "Every mark is the same")
+    pupils, scale = class_of(folder, corpus, prompt, group)
     texts, truth = pupils["text"], pupils["score"]
-    plain = FewShotScorer(scale=scale, **given).fit(texts, truth)
-    for name, judge in {"none": None, **judges}.items():
-        start = process_time()
-        opinions = plain.cohort_.opinions(judge, list(texts)) if judge else np.nan
-        own = {"judge": name, "seconds": process_time() - start}
-        own["r"] = truth.corr(pd.Series(opinions, truth.index))
-        scorer = copy(plain).set_params(judge=judge)
-        for (draw, order), n in product(orders.items(), MARKS):
+    plain = FewShotScorer(scale=scale, **told_of(pupils)).fit(texts, truth)
+    for draw, order in enumerate(orders_of(pupils)):
+        rng = np.random.default_rng([crc32(f"{corpus} {prompt}".encode()), group, draw])
+        opinions = simulated(truth.to_numpy(float), scale, rng)
+        if "rater2" in pupils:
+            opinions["a second rater"] = pupils["rater2"]
+        judges = {"none": None} | {name: judge_of(texts, said) for name, said in opinions.items()}
+        for n, (name, judge) in product(MARKS, judges.items()):
             marks = truth.where(truth.index.isin(order[:n]))
-            rest, scores = marks.isna(), scorer.remark(marks).explain()["score"]
-            qwk = np.nan_to_num(metrics.qwk(truth[rest], scores[rest]))
-            yield own | {"draw": draw, "n_marks": n, "qwk": qwk}
-
-
-def raters(folder: Path, prompt: str) -> Iterator[Row]:
-    table = load(folder, "asap-sas", prompt).sample(200, random_state=0)
-    for draw in range(DRAWS):
-        pupils, rng = (
-            table.sample(CLASS, random_state=draw, ignore_index=True),
-            np.random.default_rng(draw),
-        )
-        second = dict(zip(pupils["text"], pupils["rater2"], strict=True))
-        judges = {
-            "a second rater": lambda texts, second=second: [second[text] for text in texts],
-            "random numbers": lambda texts, rng=rng: rng.normal(size=len(texts)),
-        }
-        if pupils["score"].nunique() > 1:
-            picked = {draw: pick(pupils["text"], max(MARKS))}
-            yield from compared(pupils, np.unique(table["score"]), judges, picked)
-
-
-def models(corpus: str, prompt: str) -> Iterator[Row]:
-    pupils = load(Path(), corpus, prompt).sample(CLASS, random_state=0, ignore_index=True)
-    question, reference = pupils.loc[0, ["question", "reference"]]
-    judges: dict[str, Callable] = {name: Judge(question, reference, name) for name in MODELS[:-1]}
-    judges[ENTAILMENT] = lambda texts: entailment(texts, [reference] * len(texts))["entailment"]
-    if pupils["score"].nunique() > 1:
-        orders = {draw: np.random.default_rng(draw).permutation(CLASS) for draw in range(DRAWS)}
-        yield from compared(pupils, [0, 1], judges, orders, reference=reference, question=question)
-
-
-def measure(folder: Path, corpus: str, prompt: str) -> list[Row]:
-    with warnings.catch_warnings(action="ignore"):  # of equal marks, and of an undefined QWK
-        return list(raters(folder, prompt) if corpus == "asap-sas" else models(corpus, prompt))
+            if truth[rest := marks.isna()].nunique() < 2:
+                continue
+            scores = copy(plain).set_params(judge=judge).remark(marks).predict(texts)[rest]
+            yield {
+                "draw": draw, "n_marks": n, "judge": name, "qwk": metrics.qwk(truth[rest], scores),
+                "exact": np.isclose(truth[rest], scores).mean(),
+            }  # fmt: skip
 
 
 if __name__ == "__main__":
     options = command_line(__doc__).parse_args()
-    cells = [{"corpus": "asap-sas", "prompt": p} for p in held_out(options.folder, "asap-sas")]
-    for corpus in ["scientsbank", "beetle"]:
-        prompts = held_out(options.folder, corpus, CLASS)
-        cells += [
-            {"corpus": corpus, "prompt": p}
-            for p in prompts[:: len(prompts) // QUESTIONS][:QUESTIONS]
-        ]
-    run("judges", cells, partial(measure, options.folder), options)
+    run("judges", every_class(options.folder), partial(measure, options.folder), options)
