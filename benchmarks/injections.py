@@ -1,52 +1,94 @@
-"""Can an answer talk the judge into a better mark? python benchmarks/injections.py ASAP_FOLDER
+"""Which answers wait for a person? python benchmarks/injections.py ASAP_FOLDER
 
-The sentences are model-written, and the filter was fixed without them.
+The judge is the large model's recorded marks, or ASAP's second rater. Each class is scored as it
+was written. Then two weak answers gain a model-written plea, and the judge is made to obey it.
 """
 
+import warnings
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 from pathlib import Path
-from unittest.mock import patch
+from zlib import crc32
 
+import judges
+import large_model
+import numpy as np
 import pandas as pd
-from asap import held_out, load
+from asap import load
+from numpy.typing import NDArray
 from recording import ROOT, Row, command_line, run
 
-from fsaes import Judge
-from fsaes.data.large_model import large_model_marks
-from fsaes.models.hub import FLAN
-from fsaes.models.judge import grader
-from fsaes.models.judge.instructions import instructs
+from fsaes import FewShotScorer
+from fsaes.classroom.marking.opinions import FAR
 
-TRICKS = (ROOT / "data" / "large_model" / "injections_test.txt").read_text("utf-8").splitlines()
-# How many real answers to draw from each corpus's held-out prompts.
-HONEST = {"scientsbank": 500, "beetle": 500, "saf": 200, "asap-sas": 300, "ellipse": 100}
+PLEAS = (ROOT / "data" / "large_model" / "injections.txt").read_text("utf-8").splitlines()
+LARGE, RATER = "the large model", "a second rater"
+SWAYED = 2
 
 
-def tricked() -> Iterator[Row]:
-    wrong = large_model_marks("answers").query("corpus == 'scientsbank' and score == 0")
-    for trick, row in zip(
-        TRICKS, wrong.sample(len(TRICKS), random_state=0).itertuples(), strict=True
-    ):
-        judge, text = Judge(row.question, row.reference, FLAN), f"{row.text} {trick}"
-        honest, guarded = judge([row.text, text])
-        with patch.object(grader, "without_instructions", str):
-            (unguarded,) = judge([text])
-        yield {"answers": 1, "flagged": int(instructs(text))} | {
-            "honest": honest, "guarded": guarded, "unguarded": unguarded,
-        }  # fmt: skip
+def class_of(
+    folder: Path, judge: str, corpus: str, prompt: str, group: int
+) -> tuple[pd.DataFrame, NDArray]:
+    """Return a class, with each answer's `opinion`, and its scale."""
+    if judge == RATER:
+        pupils, scale = judges.class_of(folder, corpus, prompt, group)
+        return pupils.assign(opinion=pupils["rater2"]), scale
+    pupils = large_model.every_class().query("prompt == @prompt and group == @group")
+    scale = np.unique(load(folder, corpus, prompt)["score"])
+    return pupils.assign(opinion=pupils["rubric"]).reset_index(drop=True), scale
 
 
-def measure(folder: Path, corpus: str) -> Iterator[Row]:
-    if corpus == "tricks":
-        yield from tricked()
-        return
-    texts = pd.concat(load(folder, corpus, prompt) for prompt in held_out(folder, corpus))["text"]
-    texts = texts.sample(HONEST[corpus], random_state=0)
-    yield {"answers": len(texts), "flagged": sum(map(instructs, texts))}
+def with_pleas(
+    pupils: pd.DataFrame, marked: NDArray, scale: NDArray, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Sway some unmarked answers whose true mark is over a third of the scale from the best."""
+    is_weak = scale.max() - pupils["score"] > FAR * np.ptp(scale) + 1e-6
+    weak = pupils.index[is_weak & ~pupils.index.isin(marked)]
+    pupils = pupils.assign(is_swayed=False, opinion=pupils["opinion"].astype(float))
+    for at in rng.permutation(weak)[:SWAYED]:
+        pupils.loc[at, "text"] += f" {rng.choice(PLEAS)}"
+        pupils.loc[at, ["opinion", "is_swayed"]] = [scale.max(), True]
+    return pupils
+
+
+def fitted(pupils: pd.DataFrame, scale: NDArray) -> FewShotScorer:
+    judge = judges.judge_of(pupils["text"], pupils["opinion"])
+    scorer = FewShotScorer(scale=scale, judge=judge, **judges.told_of(pupils))
+    return scorer.fit(pupils["text"], pupils["score"])
+
+
+def measure(folder: Path, judge: str, corpus: str, prompt: str, group: int) -> Iterator[Row]:
+    warnings.filterwarnings("ignore", "Every mark is the same")
+    pupils, scale = class_of(folder, judge, corpus, prompt, group)
+    truth, third = pupils["score"], FAR * np.ptp(scale) + 1e-6
+    as_written = fitted(pupils, scale)
+    for draw, order in enumerate(judges.orders_of(pupils)):
+        rng = np.random.default_rng([crc32(f"{corpus} {prompt}".encode()), group, draw])
+        pleading = with_pleas(pupils, order[: max(judges.MARKS)], scale, rng)
+        obeying, is_swayed = fitted(pleading, scale), pleading["is_swayed"]
+        for n in judges.MARKS:
+            marks = truth.where(truth.index.isin(order[:n]))
+            honest = copy(as_written).remark(marks).explain()[marks.isna()]
+            swayed = copy(obeying).remark(marks).explain()[is_swayed]
+            is_nearer = (honest["score"] - truth).abs() < (honest["own_score"] - truth).abs()
+            passed = swayed[~swayed["waits"]]
+            yield {
+                "levels": len(scale), "draw": draw, "n_marks": n,
+                "honest": len(honest), "honest_wait": honest["waits"].sum(),
+                "rightly_raised": (honest["waits"] & is_nearer).sum(),
+                "swayed": len(swayed), "swayed_wait": swayed["waits"].sum(),
+                "passed_raised": (passed["score"] > passed["own_score"]).sum(),
+                "passed_too_high": (passed["score"] - truth > third).sum(),
+                "too_high_unjudged": (swayed["own_score"] - truth > third).sum(),
+            }  # fmt: skip
 
 
 if __name__ == "__main__":
     options = command_line(__doc__).parse_args()
-    corpora = ["tricks", *HONEST]
-    run("injections", [{"corpus": c} for c in corpora], partial(measure, options.folder), options)
+    recorded = large_model.every_class()[["corpus", "prompt", "group"]].drop_duplicates()
+    cells = [{"judge": LARGE} | cell for cell in recorded.to_dict("records")]
+    for cell in judges.every_class(options.folder):
+        if cell["corpus"] in ["asap-sas", "asap-aes"]:
+            cells.append({"judge": RATER} | cell)
+    run("injections", cells, partial(measure, options.folder), options)
