@@ -13,7 +13,7 @@ from fsaes.classroom.agreement import Agreement, by_length_alone
 from fsaes.classroom.marking.groups import Group, support_groups
 from fsaes.classroom.marking.opinions import Opinions
 from fsaes.classroom.marking.review import doubts, review_reasons
-from fsaes.classroom.reading.quiz import Task, some
+from fsaes.classroom.reading.quiz import Task, counted, some
 from fsaes.classroom.stored.scorers import TaskScorer
 from fsaes.models.fewshot.known import SAME_NUMBER
 from fsaes.models.fewshot.scorer import EQUAL_MARKS, FewShotScorer
@@ -34,16 +34,17 @@ class MarkedAnswer(NamedTuple):
 
 
 def expected_agreement(
-    task: Task, scorer: FewShotScorer, machine: pd.DataFrame, is_saved: bool
+    task: Task, scorer: FewShotScorer, machine: pd.DataFrame, is_saved: bool, held: list[int]
 ) -> Agreement | None:
     """Only marks given blind count: whoever accepts a score agrees with it, right or not."""
+    scored = task.waiting & ~machine.index.isin(held)
     if is_saved or not task.sighted:
-        return Agreement.expected(scorer, machine[task.waiting])
+        return Agreement.expected(scorer, machine[scored])
     blind = np.where(np.isin(range(len(machine)), list(task.sighted)), np.nan, task.marks)
     if pd.Series(blind)[task.question.written].nunique() < 2:
         return None
     scorer = copy(scorer).remark(blind)
-    rest = task.waiting if task.waiting.any() else np.isnan(blind)
+    rest = scored if task.waiting.any() else np.isnan(blind)
     return Agreement.expected(scorer, scorer.explain()[rest])
 
 
@@ -64,6 +65,7 @@ class Assessment:
     is_backwards: bool = False
     rank: NDArray | None = None  # without scores: each answer's place, going by the model answer
     opinions: Opinions | None = None
+    held: list[int] = field(default_factory=list)  # raised too far by an opinion to have a score
 
     @classmethod
     def without_scores(cls, task: Task, problem: str, rank: NDArray | None = None) -> "Assessment":
@@ -100,16 +102,19 @@ class Assessment:
             nearest[at] = [marked[machine["nearest"][at]]]
 
         flags = doubts(task, scorer, machine, is_saved)
+        held: list[int] = []
         if opinions:
-            flags |= opinions.flags(machine["score"].to_numpy(), scale, scorer.judge_trust_)
+            flags |= opinions.flags(machine, scale, scorer.judge_trust_)
+            held = np.flatnonzero(opinions.held(machine)).tolist()
         is_backwards = len(posterior.marked) >= FEWEST_TO_TELL and posterior.trend < BACKWARDS
         if is_backwards or not (scale.is_stated or scale.worst == 0):  # the worst is only a guess
             machine.loc[machine["empty"], SCORES] = np.nan
-        machine.loc[list(task.missing), SCORES] = np.nan
+        machine.loc[[*task.missing, *held], SCORES] = np.nan
         return cls(
             task, machine, review_reasons(task, machine, flags, screened), "", fitted, is_saved,
             scale, list(marked.values()), nearest,
-            expected_agreement(task, scorer, machine, is_saved), is_backwards, opinions=opinions,
+            expected_agreement(task, scorer, machine, is_saved, held), is_backwards,
+            opinions=opinions, held=held,
         )  # fmt: skip
 
     def final(self, name: str = "score") -> NDArray:
@@ -122,6 +127,10 @@ class Assessment:
         """Who gave each final score: "person", "scorer", or "" where there is none."""
         by_scorer = np.where(self.machine["score"].notna(), "scorer", "")
         return np.where(np.isnan(self.task.marks), by_scorer, "person")
+
+    def shows_score(self, at: int) -> bool:
+        """Whether checking an answer shows a score, or the opinion that held its score back."""
+        return self.by[at] == "scorer" or at in self.held
 
     @cached_property
     def length_alone(self) -> float:
@@ -161,6 +170,12 @@ class Assessment:
             found.append(f"Empty, and not scored: {names}. {why} which score is the worst.")
         if self.opinions:
             found += self.opinions.cautions(self.fitted.scorer.judge_trust_)
+        if self.opinions and self.held:
+            found.append(
+                f"Waiting for your mark, with no score: {counted(len(self.held), 'answer')}, "
+                f"which {self.opinions.whose} raised by over a third of the scale. Such an answer "
+                "may be right, or may only have asked for a good mark."
+            )
         if self.is_saved:
             pairs = pd.DataFrame({"mark": task.marks, "score": self.machine["score"]})
             checked = Agreement.of(pairs[task.question.written].dropna())

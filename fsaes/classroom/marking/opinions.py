@@ -53,12 +53,23 @@ class Opinions:
         marks = scale.snap(self.marks) if self.are_on(scale) else self.marks
         return list(map(self.task.notation.score, np.where(np.isnan(self.marks), np.nan, marks)))
 
-    def flags(self, scores: NDArray, scale: Scale, trust: float) -> dict[str, NDArray]:
-        """A judge that the marks do not bear out would only raise false alarms."""
-        is_far = abs(self.marks - scores) > max(FAR * scale.width, scale.step / 2)
-        is_heard = trust >= TRUSTED and self.are_on(scale)
-        disagrees = self.task.waiting & is_far & is_heard
-        return {f"{self.whose} gives another mark": disagrees}
+    def held(self, explained: pd.DataFrame) -> NDArray:
+        """Return which answers get no score, because the opinion raised theirs too far."""
+        return self.task.waiting & explained["waits"].to_numpy()
+
+    def flags(self, explained: pd.DataFrame, scale: Scale, trust: float) -> dict[str, NDArray]:
+        """`explained` has each answer's `score`, and the `own_score` that it had without this."""
+        scores, own = explained[["score", "own_score"]].to_numpy().T
+        far, held = max(FAR * scale.width, scale.step / 2), self.held(explained)
+        # A judge that the marks do not bear out would raise false alarms, unless it had an effect.
+        is_overruled = (abs(self.marks - scores) > far) & (trust >= TRUSTED)
+        is_raised = scale.direction * (scores - own) > 0
+        is_partly_followed = is_raised & (abs(self.marks - own) > far)
+        disagrees = self.task.waiting & ~held & (is_overruled | is_partly_followed)
+        return {
+            f"waits for your mark: {self.whose} raised it by over a third of the scale": held,
+            f"{self.whose} gives another mark": disagrees & self.are_on(scale),
+        }
 
     def cautions(self, trust: float) -> list[str]:
         if self.error:

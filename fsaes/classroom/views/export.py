@@ -8,7 +8,7 @@ from fsaes.classroom.files.choices import NeedsChoice, advised
 from fsaes.classroom.files.disk import check_output
 from fsaes.classroom.marking.session import Session
 from fsaes.classroom.marking.totals import Totals
-from fsaes.classroom.reading.quiz import counted
+from fsaes.classroom.reading.quiz import counted, some
 from fsaes.classroom.stored.scorers import save_task_scorers
 from fsaes.classroom.views.pages import (
     is_pupils_page,
@@ -74,7 +74,20 @@ class Export:
             )
 
     def notes(self, session: Session) -> list[str]:
-        """Say what the table has no room for."""
+        """Say what the table lacks."""
+        return [*self._about_held(session), *self._about_comments(session)]
+
+    def _about_held(self, session: Session) -> list[str]:
+        names = [
+            task.question.pupils[at].name
+            for task in session.quiz.tasks
+            for at in session.assess(task).held
+        ]
+        if not names:
+            return []
+        return [f"A score is left blank until you give your mark: {some([*dict.fromkeys(names)])}."]
+
+    def _about_comments(self, session: Session) -> list[str]:
         without_column = [task for task in session.quiz.tasks if task.comment_column is None]
         comments = sum(len(task.comments) for task in without_column)
         if not (self.fill and comments):

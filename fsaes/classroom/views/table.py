@@ -108,6 +108,7 @@ class Output:
             if cells:
                 self.put_marks(task, cells)
                 self.filled[task] |= cells
+            self._empty_held(task)
 
     def put_comments(self, may_add: bool) -> None:
         for task in self.tasks:
@@ -131,6 +132,14 @@ class Output:
         write_sheet(self.sheet, path, overwrite, session.mode, note_on_this_computer)
         if any(self.filled.values()) or journal_of(path).exists():
             note_fills(journal_of(path), fills, session.mode)
+
+    def _empty_held(self, task: Task) -> None:
+        """An earlier run's score, or a platform's 0, must not stand in for the awaited mark."""
+        cells = task.cells(task.score_column)
+        for at in self.session.assess(task).held:
+            if task.notation.is_mark(cells[at]):
+                self.put_marks(task, {at: ""})
+                self.filled[task].pop(at, None)
 
     def _fills(self) -> list[Fill]:
         fills = []
