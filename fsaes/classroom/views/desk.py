@@ -174,7 +174,7 @@ class Desk:
             return
         order, was_waiting = self.listed() if self.step == CHECK else [], self.waiting[at]
         in_view = [
-            t for t in marks if self.step == CHECK and self.session.assess(t).by[at] == "scorer"
+            t for t in marks if self.step == CHECK and self.session.assess(t).shows_score(at)
         ]
         for task, mark in marks.items():
             self.session.mark(task, at, mark, together, sighted=task in in_view)
