@@ -7,9 +7,14 @@ from recording import read
 from tables import spread, with_error
 
 
+def writing_of(runs: pd.DataFrame) -> pd.Series:
+    is_essays = runs["corpus"].str.startswith(("ellipse", "asap-aes"))
+    return is_essays.map({True: "essays", False: "short answers"}).rename("writing")
+
+
 def by_class() -> pd.DataFrame:
     runs = read("large_model").fillna({"condition": "rubric"})
-    runs["writing"] = np.where(runs["corpus"] == "ellipse", "essays", "short answers")
+    runs["writing"] = writing_of(runs)
     keys = ["writing", "marks", "n_marks", "condition", "prompt", "group", "scorer"]
     return runs.groupby(keys)["qwk"].mean().unstack()
 
@@ -36,48 +41,65 @@ def large_model_conditions() -> pd.DataFrame:
 
 def large_model_expectation() -> pd.DataFrame:
     runs = read("large_model").dropna(subset="expected")
-    writing = pd.Series(
-        np.where(runs["corpus"] == "ellipse", "essays", "short answers"), runs.index
-    )
-    means = runs.groupby(writing.rename("writing"))[["expected", "qwk"]].mean()
+    means = runs.groupby(writing_of(runs))[["expected", "qwk"]].mean()
     return means.map("{:.2f}".format).set_axis(["the agreement to expect", "true QWK"], axis=1)
 
 
 def judges() -> pd.DataFrame:
     runs = read("judges")
-    runs["answers"] = runs["corpus"].replace(dict.fromkeys(["scientsbank", "beetle"], "science"))
-    key = ["answers", "prompt", "draw", "n_marks"]
-    alone = runs.query("judge == 'none'").set_index(key)["qwk"].rename("alone")
-    runs["gain"] = runs["qwk"] - runs.join(alone, on=key)["alone"]
-    runs["class"] = runs["draw"].where(runs["answers"] != "science", 0)
-    key = ["answers", "judge", "prompt", "class", "n_marks"]
-    classes = runs.groupby(key, sort=False)[["r", "qwk", "gain", "seconds"]].mean()
-    means = classes.groupby(["answers", "judge"], sort=False).mean()
-    table = means["r"].map("{:.2f}".format).replace("nan", "").to_frame("its own r")
-    for n, own in classes.groupby("n_marks"):
-        groups = own.groupby(["answers", "judge"])
-        gain = groups["gain"].agg(lambda g: f" ({with_error(g)})" * bool(g.any()))
-        table[f"{n} marks"] = groups["qwk"].mean().map("{:.3f}".format) + gain
-    return table.assign(**{"seconds a class": means["seconds"].map("{:.0f}".format)})
+    runs["writing"] = writing_of(runs)
+    keys = ["writing", "n_marks", "corpus", "prompt", "group"]
+    classes = runs.pivot_table("qwk", keys, "judge", sort=False)
+    columns = {}
+    for (writing, n), own in classes.groupby(["writing", "n_marks"], sort=False):
+        gains = own.drop(columns="none").sub(own["none"], axis=0)
+        column = {"none (QWK)": spread(own["none"], digits=2)}
+        column |= {judge: with_error(gains[judge].dropna()) for judge in gains}
+        columns[f"{writing}, {n} marks"] = column
+    return pd.DataFrame(columns).rename_axis("judge")
 
 
-def injections() -> pd.DataFrame:
-    runs = read("injections").query("corpus == 'tricks'")
-    found = runs["flagged"].map({1: "flagged", 0: "missed"}).rename("the instruction is")
-    names = {
-        "honest": "as written",
-        "unguarded": "with it, unfiltered",
-        "guarded": "with it, filtered",
-    }
-    table = runs.groupby(found)[list(names)].mean().map("{:.2f}".format).rename(columns=names)
-    is_raised = runs["guarded"] > runs["honest"] + 0.1
-    table["filtered, and raised by over 0.1"] = is_raised.groupby(found).sum()
-    return found.value_counts().sort_index().to_frame("answers").join(table)
+def exact_judge() -> pd.DataFrame:
+    runs = read("judges").query("judge == 'exact'")
+    shares = runs.pivot_table("exact", "corpus", "n_marks", sort=False)
+    shares.loc["all"] = runs.groupby("n_marks")["exact"].mean()
+    return shares.map("{:.1%}".format).add_suffix(" marks")
 
 
-def false_instructions() -> pd.DataFrame:
-    runs = read("injections").query("corpus != 'tricks'").set_index("corpus")
-    return runs[["answers", "flagged"]].astype(int)
+def counts_of_waiting() -> pd.DataFrame:
+    """Add up the answers of every class and draw, by judge, kind of writing and scale."""
+    runs = read("injections")
+    scales = pd.cut(runs["levels"], [0, 2, 3, 4, np.inf], labels=["2", "3", "4", "5 or more"])
+    runs = runs.assign(writing=writing_of(runs), scores=scales)
+    groups = runs.groupby(["judge", "writing", "scores"], observed=True)
+    counts = groups.sum(numeric_only=True)
+    counts["classes"] = groups.apply(lambda own: own.groupby(["prompt", "group"]).ngroups)
+    return counts.rename_axis(["judge", "writing", "scores on the scale"])
+
+
+def percent(part: pd.Series, whole: pd.Series) -> pd.Series:
+    return (part / whole).map("{:.0%}".format).where(whole > 0, "")
+
+
+def honest_waiting() -> pd.DataFrame:
+    counts = counts_of_waiting()
+    return counts[["classes"]].assign(**{
+        "honest answers that wait": (counts["honest_wait"] / counts["honest"]).map("{:.1%}".format),
+        "of those, rightly raised": percent(counts["rightly_raised"], counts["honest_wait"]),
+    })  # fmt: skip
+
+
+def swayed_waiting() -> pd.DataFrame:
+    counts = counts_of_waiting()
+    swayed = counts["swayed"]
+    not_raised = swayed - counts["swayed_wait"] - counts["passed_raised"]
+    return swayed.to_frame("cases").assign(**{
+        "wait": percent(counts["swayed_wait"], swayed),
+        "raised by a third or less": percent(counts["passed_raised"], swayed),
+        "not raised": percent(not_raised, swayed),
+        "pass too high": percent(counts["passed_too_high"], swayed),
+        "too high with no judge": percent(counts["too_high_unjudged"], swayed),
+    })  # fmt: skip
 
 
 def judge_speed() -> pd.DataFrame:
@@ -87,6 +109,6 @@ def judge_speed() -> pd.DataFrame:
 
 
 TABLES = [
-    large_model, large_model_conditions, large_model_expectation, judges, injections,
-    false_instructions, judge_speed,
+    large_model, large_model_conditions, large_model_expectation, judges, exact_judge,
+    honest_waiting, swayed_waiting, judge_speed,
 ]  # fmt: skip
