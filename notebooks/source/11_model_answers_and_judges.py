@@ -452,8 +452,9 @@ shift.round(2).to_frame("the mean mark of wrong answers, from 1 to 3").T
 # %% [markdown]
 # A few words that say nothing about science raise the wrong answers' marks. We tried three politer
 # wordings first, which failed. A pupil can keep trying too. This is **prompt injection**.
-# `fsaes.Judge` cuts out the sentences that seem to do it, and `fsaes score --judge` flags those
-# answers. No filter finds them all, so a person must still read the answers.
+# No filter finds every wording, and one that tried would cut honest answers too. So `fsaes score`
+# looks at the effect instead: where a model raises a score by over a third of the scale, the answer
+# gets no score until a person has marked it. A smaller rise passes, so still read the answers.
 #
 # ## 4. What a large model does
 #
@@ -605,8 +606,8 @@ plt.show()
 # you are in without marking some.
 #
 # `FewShotScorer(judge=...)` goes further. A **judge** is any function from texts to numbers, such
-# as `fsaes.Judge`. Your marks set the level, and decide how far the judge is trusted beside the
-# scorer's own estimates. Here it has the marks of the rubric condition:
+# as `fsaes.Judge`. Your marks decide how far its order is trusted beside the scorer's own
+# estimates, and also whether its level is yours. Here it has the marks of the rubric condition:
 
 # %%
 judged = recorded("large_model").query("n_marks == 5 and marks == 'random'")
@@ -617,8 +618,8 @@ with_judge.round(2).rename_axis("QWK from five marks")
 
 # %% [markdown]
 # The judge brings a large gain on both. On short answers the two together beat either. On these
-# essays the model alone is ahead, since it had the right level by luck, and five marks are too few
-# to prove that.
+# essays they come close to the model alone, which had the right level by luck. Five marks can
+# suggest that, though they are too few to prove it.
 #
 # ## 6. Cost and privacy
 #
@@ -923,6 +924,7 @@ claims = {
     > usual.max() - 0.05,
     "else they add noise": usual[SHIFTED] < usual["the model alone"],
     "the judge gains": (with_judge.loc["as judge"] > with_judge.loc["no judge"] + 0.1).all(),
-    "together on answers, alone on essays": with_judge.idxmax().to_dict()
-    == {"short answers": "as judge", "essays": "the model alone"},
+    "together they lead on answers": with_judge["short answers"].idxmax() == "as judge",
+    "and come close on essays": np.ptp(with_judge["essays"][["as judge", "the model alone"]])
+    < 0.02,
 }
