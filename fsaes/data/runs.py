@@ -7,7 +7,7 @@ import pandas as pd
 from fsaes.folders import shipped
 
 # Names, even where they look like numbers.
-LABELS = ["prompt", "tested_on", "lesson", "table", "commit"]
+LABELS = ["prompt", "tested_on", "lesson", "table", "commit", "id", "reply"]
 
 
 def read_runs(file: Path) -> pd.DataFrame:

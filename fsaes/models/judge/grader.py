@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, MutableMapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from fsaes.data.copies import wording
-from fsaes.models.hub import LARGE_FLAN
+from fsaes.models.hub import SMOLLM3
 from fsaes.models.inputs import Reference, as_references, as_texts, is_written
 from fsaes.models.judge import prompts
 from fsaes.models.judge.replies import YES_OR_NO, Verdict, gives_mark, verdict_of
@@ -35,6 +36,7 @@ class Judge:
     ----------
     question, reference : the question, and a model answer or a list of right answers.
     model : a model on huggingface.co, or its folder. With `base_url`, the server's name for one.
+        The default, SmolLM3-3B, is a download of 6 GB and needs 8 GB of memory.
     base_url : an OpenAI-compatible server, such as http://127.0.0.1:11434/v1. **Every answer is
         sent there.** Without it, the model runs on this computer and nothing is sent.
     rubric : how to mark, in your own words.
@@ -53,7 +55,7 @@ class Judge:
 
     question: str
     reference: Reference = None
-    model: str = LARGE_FLAN
+    model: str = SMOLLM3
     base_url: str | None = None
     _: KW_ONLY
     rubric: str | None = None
@@ -84,6 +86,13 @@ class Judge:
         return self.marks.direction
 
     @property
+    def asks_for_key_idea(self) -> bool:
+        """The default model is asked the same on any scale, unless a rubric says how to mark."""
+        is_default = self.base_url is None and Path(self.model).name == Path(SMOLLM3).name
+        has_reference = bool(as_references(self.reference))
+        return is_default and has_reference and not (self.rubric or self.prompt)
+
+    @property
     def asks_yes_or_no(self) -> bool:
         """Right or wrong, by a model answer alone, is a question that small models know better."""
         is_plain = not (self.rubric or self.examples or self.reasons or self.prompt)
@@ -92,7 +101,8 @@ class Judge:
             self.rubric or self.examples or not (has_reference or self.prompt)
         ):
             raise ValueError("Give the judge a scale. Without one, it needs just a model answer.")
-        return self.scale is None or (is_plain and has_reference and len(self.marks.levels) == 2)
+        is_right_or_wrong = is_plain and has_reference and len(self.marks.levels) == 2
+        return self.scale is None or is_right_or_wrong or self.asks_for_key_idea
 
     def prompt_for(self, answer: str) -> str:
         labels = prompts.labels_of(self.marks)
@@ -104,10 +114,23 @@ class Judge:
             "marks": prompts.listed(list(labels), self.marks),
             "answer": prompts.quotable(answer),
         }
-        usual = (
-            prompts.PROMPT if self.asks_yes_or_no else prompts.marking_prompt(parts, self.reasons)
-        )
-        return prompts.filled(self.prompt or usual, parts)
+        if self.prompt:
+            return prompts.filled(self.prompt, parts)
+        if self.asks_for_key_idea:
+            return prompts.filled(prompts.key_idea_prompt(parts), parts)
+        if self.asks_yes_or_no:
+            return prompts.filled(prompts.PROMPT, parts)
+        return prompts.filled(prompts.marking_prompt(parts, self.reasons), parts)
+
+    @property
+    def labels(self) -> dict[str, float]:
+        """What the model may reply, each with its number."""
+        return YES_OR_NO if self.asks_yes_or_no else prompts.labels_of(self.marks)
+
+    def name_of(self, prompt: str) -> str:
+        """Return the key under which a prompt's reply is kept in `replies`."""
+        request = [self.model, self.base_url, list(self.labels), prompt]
+        return sha256(repr(request).encode()).hexdigest()
 
     def __call__(self, texts: Iterable[str]) -> NDArray:
         verdicts = self.verdicts(texts)
@@ -118,8 +141,7 @@ class Judge:
 
     def verdicts(self, texts: Iterable[str]) -> list[Verdict]:
         """Return each text's `mark` and `reason`, or the `problem` that left it without a mark."""
-        texts, scale = as_texts(texts), self.marks
-        labels = YES_OR_NO if self.asks_yes_or_no else prompts.labels_of(scale)
+        texts, scale, labels = as_texts(texts), self.marks, self.labels
         written = [
             text for text, has_words in zip(texts, is_written(texts), strict=True) if has_words
         ]
@@ -147,19 +169,15 @@ class Judge:
     def _replies_to(self, asked: list[str], labels: dict[str, float]) -> dict[str, Reply]:
         """Only a reply that gives a mark is kept, so that any other is asked for again."""
 
-        def name_of(prompt: str) -> str:
-            request = [self.model, self.base_url, list(labels), prompt]
-            return sha256(repr(request).encode()).hexdigest()
-
         def keep(prompt: str, reply: Reply) -> None:
             replies[prompt] = reply
             if gives_mark(reply, labels):
-                self.replies[name_of(prompt)] = reply
+                self.replies[self.name_of(prompt)] = reply
             bar.update()
             if self.on_reply:
                 self.on_reply()
 
-        known = {prompt: self.replies.get(name_of(prompt), Reply()) for prompt in asked}
+        known = {prompt: self.replies.get(self.name_of(prompt), Reply()) for prompt in asked}
         replies = {prompt: reply for prompt, reply in known.items() if gives_mark(reply, labels)}
         if new := [prompt for prompt in asked if prompt not in replies]:
             hidden = None if self.progress else True

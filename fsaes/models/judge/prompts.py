@@ -9,6 +9,12 @@ PROMPT = (
     "Question: {question}\nCorrect answer: {reference}\nStudent's answer: {answer}\n\n"
     "Does the student's answer say the same as the correct answer? Reply with yes or no."
 )
+# For the default model, which follows a teacher's marks better by this than by a mark on a scale.
+KEY_IDEA = (
+    "Students write briefly, in their own words and with mistakes in spelling. Only the meaning "
+    'counts.\n\nStudent\'s answer: """{answer}"""\n\n'
+    "Does the student express the key idea of the model answer? Reply yes or no."
+)
 PARTS = {
     "question": "Question: {question}",
     "reference": "Model answer: {reference}",
@@ -32,6 +38,11 @@ def marking_prompt(parts: dict[str, str], reasons: bool) -> str:
     """Return a template that has those of the `PARTS` which are not empty."""
     given = [PARTS[name] for name in PARTS if parts[name]]
     return "\n\n".join([TASK, *given, ANSWER, WITH_REASON if reasons else MARK_ALONE])
+
+
+def key_idea_prompt(parts: dict[str, str]) -> str:
+    given = [PARTS[name] for name in PARTS if parts[name]]
+    return "\n\n".join([*given, KEY_IDEA])
 
 
 def filled(template: str, parts: dict[str, str]) -> str:

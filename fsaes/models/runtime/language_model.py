@@ -95,6 +95,10 @@ class LocalModel:
             start = [ids[0] for ids in takewhile(lambda ids: len(set(ids)) == 1, places)]
             if shared := len(start):
                 memory = self.model(self._padded([start]), logits_to_keep=1, use_cache=True)
+        if len(leads) > 1 and not self.config.is_encoder_decoder:
+            for at, prompt in enumerate(prompts):
+                yield at, self._with_each_lead(prompt, shared, leads, memory)
+            return
         order = sorted(range(len(prompts)), key=lambda at: -len(prompts[at]))
         while order:
             longest = len(prompts[order[0]])
@@ -107,6 +111,20 @@ class LocalModel:
             else:
                 logits = self._by_decoder(rests, leads, memory and deepcopy(memory.cache))
             yield from zip(batch, logits.unflatten(0, (len(batch), len(leads))), strict=True)
+
+    def _with_each_lead(self, prompt: Tokens, shared: int, leads: list[Tokens], start: Any) -> Any:
+        """Read a prompt only once, however many ways there are to begin a mark."""
+        import torch
+
+        memory = start and deepcopy(start.cache)
+        if unread := prompt[shared:-1]:
+            ids = self._padded([unread])
+            memory = self.model(ids, cache=memory, logits_to_keep=1, use_cache=True).cache
+        longest = max(map(len, leads))
+        padded = [lead + (0,) * (longest - len(lead)) for lead in leads]
+        size = max(ALL_TOKENS // len(prompt), 1)
+        groups = [padded[first : first + size] for first in range(0, len(leads), size)]
+        return torch.cat([self._by_decoder([prompt[-1:]], own, deepcopy(memory)) for own in groups])
 
     def _by_encoder(self, prompts: list[Tokens], leads: list[Tokens]) -> Any:
         mask = self._padded([(1,) * len(prompt) for prompt in prompts])
