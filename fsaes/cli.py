@@ -45,8 +45,6 @@ SHARED = [
      "paraphrase-multilingual-MiniLM-L12-v2"),
 ]  # fmt: skip
 JUDGE = [
-    ("--judge", "MODEL", "a language model that gives a second opinion. It runs on this computer, "
-     "unless you give --judge-url"),
     ("--judge-url", "URL", "send the answers to this OpenAI-compatible server, such as "
      "http://127.0.0.1:11434/v1. Put its key in FSAES_JUDGE_KEY"),
     ("--rubric", "FILE", "a text, Word or PDF file that tells the judge how to mark"),
@@ -83,6 +81,11 @@ def make_parser() -> argparse.ArgumentParser:
         "--filled", choices=["scores", "marks"], help="what cells are that equal an earlier --fill"
     )
     second = argparse.ArgumentParser(add_help=False, **quiet)
+    second.add_argument(
+        "--judge", metavar="MODEL", nargs="?", const=True,
+        help="a language model that gives a second opinion. It runs on this computer, unless you "
+        "give --judge-url. Without a name it is SmolLM3-3B, a download of 6 GB",
+    )  # fmt: skip
     for flag, metavar, said in JUDGE:
         second.add_argument(flag, metavar=metavar, help=said)
     second.add_argument(
@@ -154,6 +157,12 @@ def read_options(argv: Sequence[str]) -> dict[str, Any]:
         if words[at - 1] == "--scale" and re.match(r"-[\d.]", words[at]):
             words[at - 1 : at + 1] = [f"--scale={words[at]}"]
     options = vars(make_parser().parse_args(words))
+    if options.get("judge") is True:
+        if "judge_url" in options:
+            make_parser().error("with --judge-url, give --judge the server's name for its model")
+        from fsaes.models.hub import SMOLLM3
+
+        options["judge"] = SMOLLM3
     if "scale" in options:
         named = (re.fullmatch(r"(?s)(?:(.+)=(?![,;]|$))?(.*)", s) for s in options["scale"])
         options["scale"] = {found[1] or "": found[2] for found in named if found}

@@ -15,7 +15,6 @@ from fsaes.models.hub import load_tokenizer, pretrained
 from fsaes.models.runtime.reply import Keep, Reply
 
 NEW_TOKENS, ALL_TOKENS = 256, 1536  # in a batch: those to read, and with those that are remembered
-# A chat template may tell the model the date, and a mark must be the same on every day.
 TODAY, DAY = re.compile(r"""strftime_now\(["'](.*?)["']\)"""), date(2026, 1, 1)
 
 Tokens = tuple[int, ...]
@@ -38,8 +37,8 @@ class LocalModel:
             precision.check_memory(name, n_weights)  # before a download of gigabytes
 
         self.tokenizer = pretrained(load_tokenizer, name)
-        if isinstance(template := self.tokenizer.chat_template, str):
-            self.tokenizer.chat_template = TODAY.sub(lambda f: repr(DAY.strftime(f[1])), template)
+        if isinstance(self.tokenizer.chat_template, str):
+            self.tokenizer.chat_template = on_a_fixed_day(self.tokenizer.chat_template)
         model = pretrained(kind.from_pretrained, name, dtype=precision.dtype_for(n_weights))
         self.model = model.to(device).eval().requires_grad_(False)
         if model.dtype.itemsize == 2 and not precision.multiplies_bfloat16(device):
@@ -158,6 +157,11 @@ class LocalModel:
         longest = max(map(len, rows))
         padded = [[*row, *[0] * (longest - len(row))] for row in rows]
         return torch.tensor(padded, device=self.model.device)
+
+
+def on_a_fixed_day(template: str) -> str:
+    """A chat template may tell the model the date, and a mark must be the same on every day."""
+    return TODAY.sub(lambda call: repr(DAY.strftime(call[1])), template)
 
 
 def is_start(short: Tokens, long: Tokens) -> bool:
