@@ -103,6 +103,12 @@ def test_a_judge_that_says_one_thing_of_every_answer_changes_nothing(judged):
     assert scorer.predict(TEXTS).tolist() == judged(None).predict(TEXTS).tolist()
 
 
+@pytest.mark.parametrize("wild", [np.inf, -1e200])
+def test_a_number_that_would_overflow_is_no_opinion(judged, wild):
+    scores = judged(np.append(TRUTH[:-1], wild)).predict(TEXTS)
+    assert scores[:-1].tolist() == TRUTH[:-1].tolist()
+
+
 def test_a_score_does_not_depend_on_which_answers_are_scored_with_it(judged):
     scorer = judged(PERCENT + 5, PERCENT, range(101))
     assert scorer.predict(TEXTS[:3]).tolist() == scorer.predict(TEXTS)[:3].tolist()

@@ -55,6 +55,7 @@ HAS_SAME_LEVEL = ACCOUNTS[["standard"]].to_numpy() == "same level"
 
 LEEWAY = 0.5  # "near the scorer's" is within about this many spreads, times rho
 MOST_UNMARKED = 60  # the scorer's errors are shared, so further estimates add no evidence
+LARGEST = 1e100  # a larger number is no opinion, since its variance could overflow
 
 JudgeFunction = Callable[[list[str]], ArrayLike]
 
@@ -71,7 +72,7 @@ def opinions_of(judge: JudgeFunction, texts: list[str]) -> NDArray:
             f"The judge must give one number for each of {len(texts)} texts."
         ) from error
     better = getattr(judge, "direction", 1)  # a `Judge` may mark on a scale where 1 is best
-    return np.where(np.isfinite(numbers), better * numbers, np.nan)
+    return np.where(abs(numbers) < LARGEST, better * numbers, np.nan)
 
 
 class Spread(NamedTuple):
