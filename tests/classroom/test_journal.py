@@ -131,6 +131,27 @@ def test_the_app_asks_whose_it_is_and_keeps_the_reply(doubles):
     assert not session.unplaced and "not used" not in app.parts["notices"]
 
 
+def test_a_pupil_who_has_left_is_not_offered_to_others_with_the_same_answer(doubles):
+    doubles.loc[3, "Response 1"] = "I dont know"
+    session, task = opened(doubles)
+    session.comment(task, 3, "Try.")
+    unplaced = opened(doubles.drop(3))[0].unplaced
+    assert {each.value("comment"): each.candidates for each in unplaced} == {
+        "Try.": [],
+        "See me.": [23, 24],
+    }
+
+
+def test_a_short_answer_is_not_enough_where_two_files_name_pupils_differently(table):
+    table.loc[3, ["Response 1", "Response 2"]] = "I dont know"
+    mark_all(table.drop(columns="Email address"))
+    other = table.copy()
+    other.loc[3, "First name"] = "Dev"
+    assert marks(opened(named(other, "Name"))[1]) == [0, 1, 2, None, *range(4, 30)]
+    addresses = other.drop(columns=["First name", "Last name"])[::-1]
+    assert marks(opened(addresses)[1])[::-1][2:5] == [2, None, 4]
+
+
 def test_a_terminal_asks_and_python_goes_on(doubles):
     session, task = opened()
     for at in range(3):

@@ -4,9 +4,8 @@ import regex
 from wordfreq import available_languages, top_n_list
 
 from fsaes.models.features import UNSPACED, check_language, words
-from fsaes.models.hub import MINILM
+from fsaes.models.hub import MINILM, MULTILINGUAL
 
-MULTILINGUAL = "paraphrase-multilingual-MiniLM-L12-v2"
 COMMONEST = 300  # words of a language, which make up about half of its sentences
 USUAL_SHARE, CLEAR_LEAD = 0.3, 0.2
 FEWEST_WORDS, SAMPLE = 30, 50_000  # characters
@@ -42,5 +41,5 @@ def language_note(found: str, given: str | None, encoder: str) -> str:
         return f"{seem}, and were scored as that."
     return (
         f"{seem}, and were scored as that, with the usual English encoder. The encoder "
-        f"{MULTILINGUAL} reads other languages better."
+        f"{MULTILINGUAL.partition('/')[2]} reads other languages better."
     )

@@ -101,11 +101,13 @@ def find_pupils(
 ) -> tuple[list[Pupil], list[str]]:
     """Return each row's pupil, and what the output calls the row. `parts` holds its question."""
     ids, shown = find_ids(columns, named, parts, taken)
-    # A teacher who names the column may want to keep the names out.
-    names, surnames = find_names(columns, taken) if named is None else (ids, [""] * len(ids))
+    names, surnames = find_names(columns, taken)
+    full_names = [name or pupil_name(id) for id, name in zip(ids, names, strict=True)]
+    names = full_names
+    if named is not None:  # a teacher who names the column may want to keep the names out
+        names, surnames = ids, [""] * len(ids)
     uses = Counter(zip(ids, parts, strict=True))
     shared = {id for (id, _), count in uses.items() if count > 1}
-    names = [name or pupil_name(id) for id, name in zip(ids, names, strict=True)]
     keys = [
         id if id and id not in shared else name or id for id, name in zip(ids, names, strict=True)
     ]
@@ -119,7 +121,7 @@ def find_pupils(
         key = keys[at]
         attempts[key, parts[at]] += 1
         name = names[at] or without_suffix(key) or f"row {row}"
-        pupil = Pupil(key, name, surnames[at], full_name=names[at])
+        pupil = Pupil(key, name, surnames[at], full_name=full_names[at])
         pupils.append(known.setdefault((key or row, attempts[key, parts[at]]), pupil))
     return pupils, row_labels(columns.rows, parts, [shown, ids, keys])
 

@@ -5,7 +5,7 @@ count only while no row has changed or moved.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -74,7 +74,16 @@ class Match:
                     yield old, new
 
     def _by_every_cell(self) -> Iterable[tuple[int, int]]:
-        return singled_out([self.answers, *self.columns])
+        return singled_out([self.answers, *self.columns]) if self._can_compare_pupils else []
+
+    @cached_property
+    def _can_compare_pupils(self) -> bool:
+        """Of a file with only addresses and one with only names, equal rows show nothing."""
+        are_both_named = all(
+            any(column.kind in [ID, NAME] for column in each.columns)
+            for each in [self.old, self.new]
+        )
+        return not are_both_named or any(column.kind in [ID, NAME] for column in self.columns)
 
     def _by_name_and_sentence(self) -> Iterable[tuple[int, int]]:
         """This finds a pupil without an id, after one of their other answers was corrected."""
@@ -86,6 +95,8 @@ class Match:
     @cached_property
     def alike(self) -> list[tuple[list[int], list[int]]]:
         """The groups of old and new rows that are the same in every cell, and not told apart."""
+        if not self._can_compare_pupils:
+            return []
         groups = grouped([self.answers, *self.columns]).values()
         return [(old, new) for old, new in groups if old and new and old[0] not in self.pupils]
 
@@ -125,17 +136,20 @@ class Match:
 
     @cached_property
     def _namesakes(self) -> "Groups":
-        return grouped(self.identifying, *self._left_over)
+        return dict(grouped(self.identifying, *self._left_over))
 
     @cached_property
     def _by_answer(self) -> dict[str, list[int]]:
+        """The rows of pupils who are nameless, or whose names are new and may be corrected."""
         rows = defaultdict(list)
-        for row in self._left_over[1]:
-            rows[self.new.answers[row]].append(row)
+        for identity, (old_rows, new_rows) in self._namesakes.items():
+            if not any(identity) or not old_rows:
+                for row in new_rows:
+                    rows[self.new.answers[row]].append(row)
         return rows
 
 
-Groups = dict[Hashable, tuple[list[int], list[int]]]
+Groups = dict[tuple[str, ...], tuple[list[int], list[int]]]
 
 
 def grouped(

@@ -17,6 +17,7 @@ from fsaes.classroom.reading.quiz import Question, Quiz, Task
 from fsaes.classroom.stored.lines import Line
 
 ID, NAME, ANSWER, TIME, OTHER = "id", "name", "answer", "time", "other"
+FULL_NAME = "fsaes_name"
 SENTENCE_WORDS = 8  # two pupils often give the same few words, and hardly the same sentence
 DATE_OR_TIME = re.compile(r"\d[-/.]\d+[-/.]\d|\d:\d\d")
 
@@ -95,6 +96,9 @@ def take_snapshot(quiz: Quiz, question: Question) -> Snapshot:
         cells = [cell.strip() for cell in sheet.column(at, question.rows)]
         if kind := kind_of(quiz, question, at, cells):
             columns.append(Column(title_of(sheet, at), kind, list(map(cell_digest, cells))))
+    if any(pupil.full_name for pupil in question.pupils):  # whichever columns it is made from
+        names = [cell_digest(pupil.full_name) for pupil in question.pupils]
+        columns.append(Column(FULL_NAME, NAME, names))
     return Snapshot(
         tab=sheet.tab,
         title=title_of(sheet, question.column),
