@@ -102,13 +102,7 @@ def swayed_waiting() -> pd.DataFrame:
     })  # fmt: skip
 
 
-def judge_speed() -> pd.DataFrame:
-    runs = read("judge_speed").set_index("model")[["one_by_one", "judge"]]
-    table = runs.assign(ratio=runs["one_by_one"] / runs["judge"]).map("{:.1f}".format)
-    return table.set_axis(["one at a time (s)", "Judge (s)", "times as fast"], axis=1)
-
-
 TABLES = [
     large_model, large_model_conditions, large_model_expectation, judges, exact_judge,
-    honest_waiting, swayed_waiting, judge_speed,
+    honest_waiting, swayed_waiting,
 ]  # fmt: skip
