@@ -66,9 +66,10 @@ def local_judge_examples() -> pd.DataFrame:
 
 def judge_speed() -> pd.DataFrame:
     runs = read("judge_speed").set_index(["run", "processor"])
+    ratio = runs["seconds"].iloc[0] / runs["seconds"]
     return pd.DataFrame({
         "seconds": runs["seconds"].map("{:.0f}".format),
-        "times as fast as the loop": (runs["seconds"].iloc[0] / runs["seconds"]).map("{:.1f}".format),
+        "times as fast as the loop": ratio.map("{:.1f}".format),
         "peak memory (GB)": runs["peak_gb"].map("{:.1f}".format),
     })  # fmt: skip
 
