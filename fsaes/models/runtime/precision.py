@@ -11,7 +11,7 @@ from torch import Tensor, nn
 MOST_IN_FLOAT32 = 1_000_000_000  # weights
 WORKING_BYTES = 1_200_000_000  # for Python, the scorer and a batch of answers
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-ROWS_AT_ONCE = 2048  # of a weight matrix, in float32
+WEIGHTS_AT_ONCE = 2**20  # in float32. Larger pieces leave holes in the memory
 
 
 def count_weights(kind: Any, config: Any) -> int:
@@ -58,9 +58,12 @@ class WidenedLinear(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         wide = inputs.float()  # (..., inputs)
-        parts = [wide @ rows.float().T for rows in self.weight.split(ROWS_AT_ONCE)]
-        outputs = torch.cat(parts, dim=-1)  # (..., outputs)
-        return (outputs if self.bias is None else outputs + self.bias).to(inputs.dtype)
+        outputs = inputs.new_empty((*inputs.shape[:-1], len(self.weight)))  # (..., outputs)
+        n_rows = max(WEIGHTS_AT_ONCE // inputs.shape[-1], 1)
+        for first in range(0, len(self.weight), n_rows):
+            rows = self.weight[first : first + n_rows].float()
+            outputs[..., first : first + n_rows] = wide @ rows.T
+        return outputs if self.bias is None else outputs + self.bias
 
 
 def widen(model: nn.Module) -> None:
