@@ -38,7 +38,7 @@ PUPILS = st.tuples(
     st.sampled_from(["Sam", "Ann"]), st.sampled_from(["Lee", "Day"]), SHORT | st.none(), SHORT
 )
 ROWS, TASKS = st.integers(0, 20), st.integers(0, 1)
-STAYING = 3  # pupils who are never removed, and so show that it is the same class
+STAYING = "Ash"  # the surname of pupils who are never removed, and so show that it is one class
 
 
 class Marking(RuleBasedStateMachine):
@@ -76,11 +76,14 @@ class Marking(RuleBasedStateMachine):
             pd.DataFrame(rows)[self.columns].to_csv(self.file, index=False)
             self.session = Session(self.file, text=QUESTIONS, scale="0:999")
 
-    @initialize(pupils=st.lists(PUPILS, min_size=2, max_size=5))
+    @initialize(pupils=st.lists(PUPILS, max_size=4))
     def start(self, pupils):
-        staying = [(name, "Ash", None, "It is wet") for name in ["Al", "Bo", "Cy"]]
-        rows = [self.new_row(*pupil) for pupil in [*staying, *pupils]]
+        staying = [(name, STAYING, None, "It is wet") for name in ["Al", "Bo", "Cy"]]
+        doubles = [("Sam", "Lee", "I dont know", "It leaks.")] * 2
+        rows = [self.new_row(*pupil) for pupil in [*doubles, *staying, *pupils]]
         self.save([row for row in rows if any(self.cells(row))])
+        for at in [0, 1]:  # so that every series has something to confuse
+            self.give(0, at, "mark")
 
     @rule(task=TASKS, at=ROWS, kind=st.sampled_from(["mark", "comment"]))
     def give(self, task, at, kind):
@@ -104,7 +107,7 @@ class Marking(RuleBasedStateMachine):
         row = self.rows[at % len(self.rows)]
         # If its double has come and it goes, the table cannot show that anything has happened.
         has_double = sum(self.cells(other) == self.cells(row) for other in self.rows) > 1
-        if row["number"] > STAYING and not (has_double and self.cells(row) in self.joined):
+        if row["Last name"] != STAYING and not (has_double and self.cells(row) in self.joined):
             self.removed.add(self.cells(row))
             self.save([other for other in self.rows if other is not row])
 
