@@ -6,12 +6,9 @@ data/large_model and sixteen more, all on held-out questions.
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 from local_classes import class_of, every_class, judge_for
 from recording import Row, command_line, run
-
-from fsaes.models.judge.replies import verdict_of
 
 
 def measure(corpus: str, prompt: str, group: int, condition: str) -> Iterator[Row]:
@@ -20,7 +17,7 @@ def measure(corpus: str, prompt: str, group: int, condition: str) -> Iterator[Ro
     judge.verdicts(pupils["text"])
     for id, text in zip(pupils["id"], pupils["text"], strict=True):
         reply = judge.replies.get(judge.name_of(judge.prompt_for(text)))
-        if reply is not None and not np.isnan(verdict_of(reply, judge.labels).mark):
+        if reply is not None:  # a judge keeps only the replies that give a mark
             for label, chance in reply.chances.items():
                 yield {"id": id, "reply": label, "probability": chance}
 

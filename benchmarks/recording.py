@@ -18,6 +18,7 @@ import fsaes
 from fsaes.data.runs import read_runs
 from fsaes.models import CutShortWarning
 from fsaes.models.runtime.devices import choose_device
+from fsaes.models.runtime.precision import has_bfloat16
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "benchmarks" / "results"
@@ -58,13 +59,6 @@ def write(name: str, table: pd.DataFrame) -> None:
 
 def belongs(row: Row, cell: Row) -> bool:
     return cell.items() <= row.items()
-
-
-def has_bfloat16() -> bool:
-    import torch
-
-    features = torch.cpu.get_capabilities()
-    return any(features.get(name) for name in ["avx512_bf16", "amx_bf16", "bf16"])
 
 
 def run_cell(measure: Measure, cell: Row, bfloat16: bool = False) -> tuple[Row, list[Row]]:

@@ -108,8 +108,7 @@ class Session:
             quiz, rows, notations = read(language=found)
         language = language or found
 
-        self.journal = opened_journal(quiz, earlier)
-        wordings = kept_wordings(self.journal) | wordings_by_question(quiz, rows)
+        wordings = kept_wordings(opened_journal(quiz, earlier)) | wordings_by_question(quiz, rows)
         quiz = reworded(quiz, wordings).kept_in(self.markbook)
         self.quiz, self.saved = with_saved_scorers(quiz, saved)
         self.zeros, self.journal = zeros, Journal(self.quiz)
@@ -227,13 +226,12 @@ class Session:
             self.opinions[task] = self.examiner.opinions(task, *told)
         return self.opinions.get(task)
 
-    def hear_judge(self) -> bool:
-        """Take in the opinions that have come in the background, and say whether there were any."""
+    def hear_judge(self) -> None:
+        """Take in the opinions that have come in the background."""
         finished = self.examiner.finished() if self.examiner else []
         for task in finished:
             self.assessments.pop(task, None)
             self.opinions.pop(task, None)
-        return bool(finished)
 
     def stop_asking(self) -> None:
         if self.examiner:

@@ -57,8 +57,7 @@ class Authors:
         certain = self._certain(own, recorded, beside)
         kinds: dict[int, str] = {}
         for fill in certain:
-            kind_of = {cell.own: cell.kind for cell in fill.cells}
-            kinds |= {at: kind_of[cell.own] for at, cell in enumerate(cells) if cell.own in kind_of}
+            kinds |= own_cells(fill, cells)
 
         in_doubt = []
         likeliest = most_alike([*recorded, *beside], cells)
@@ -144,14 +143,20 @@ def most_alike(candidates: list[Fill], cells: list[MarkCell]) -> Fill | None:
     return max(reversed(candidates), key=shared, default=None)
 
 
+def own_cells(fill: Fill, cells: list[MarkCell]) -> dict[int, str]:
+    """Return the kind of each mark that a fill had for the same pupil and answer."""
+    kind_of = {cell.own: cell.kind for cell in fill.cells}
+    return {at: kind_of[cell.own] for at, cell in enumerate(cells) if cell.own in kind_of}
+
+
 def same_cells(fill: Fill, cells: list[MarkCell]) -> dict[int, str]:
     """Return the kind that a fill had for each of these marks, even if the pupil's id is new."""
-    by_pupil = {cell.own: cell.kind for cell in fill.cells}
+    own = own_cells(fill, cells)
     scores = {cell.anyones for cell in fill.cells if cell.kind == FILLED}
     kinds = {}
     for at, cell in enumerate(cells):
-        if cell.own in by_pupil:
-            kinds[at] = by_pupil[cell.own]
+        if at in own:
+            kinds[at] = own[at]
         elif cell.anyones in scores:
             kinds[at] = FILLED
     return kinds

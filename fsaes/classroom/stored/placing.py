@@ -201,7 +201,8 @@ def positions(match: Match, slots: Slots) -> dict[Slot, int | None]:
 def why_unplaced(match: Match, slot: Slot, found: dict[Slot, int | None]) -> tuple[str, list[int]]:
     """Return the reason, and the positions that the teacher may choose from."""
     if slot in found and match.verdict == MAYBE_THIS_QUIZ:
-        return IN_DOUBT, [at for at in [found[slot]] if at is not None]
+        at = found[slot]
+        return IN_DOUBT, [] if at is None else [at]
     if slot.row is None or match.verdict == OTHER_QUIZ:
         return GONE, []
     if not (candidates := match.candidates(slot.row)):

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import cache
 
-from fsaes.classroom.files.sheet import NUMBER, plain
+from fsaes.classroom.files.sheet import NUMBER
 from fsaes.classroom.reading.notation import as_number
 from fsaes.classroom.reading.quiz import Question, Quiz, Task
 from fsaes.classroom.stored import fills, ledger
@@ -190,12 +190,16 @@ class OldJournal:
             if len(tasks) > 1 and line["answers"]:
                 own = [max(tasks, key=lambda task: self._nearness(task, line))]
             for task in own:
+                converted = in_percent(line, task) | {"tasks": len(own)}
+                if is_tied or "filled" in line:
+                    self.sure[task].append(converted)
+                    continue
                 said = [each["earlier"] for each in self.sure[task] if "earlier" in each]
                 is_undecided = version < 3 and line.get("references") != []
-                if is_tied or "filled" in line or (is_undecided and said[-1:] == ["use"]):
-                    self.sure[task].append(in_percent(line, task) | {"tasks": len(own)})
+                if is_undecided and said[-1:] == ["use"]:
+                    self.sure[task].append(converted)
                 elif is_undecided and not said:
-                    self.in_doubt[task].append(in_percent(line, task) | {"tasks": len(own)})
+                    self.in_doubt[task].append(converted)
                 elif task is own[0]:
                     lost.append(line)
         for line in without_undone(lost):
@@ -322,7 +326,7 @@ class OldJournal:
 
 
 def fill_of(task: Task, cells: list[MarkCell]) -> Fill:
-    title = plain(marks_title(task) or "")
+    title = marks_title(task) or ""
     return Fill(fills.question_digest(task), fills.column_digest(title), cells)
 
 

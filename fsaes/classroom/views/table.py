@@ -125,8 +125,8 @@ class Output:
         fills, session = self._fills(), self.session
 
         def note_on_this_computer(draft: Path) -> None:
-            file = file_digest(draft)
             if helped := [fill for fill in fills if fill.has_help]:
+                file = file_digest(draft)
                 record([replace(fill, file=file) for fill in helped])
 
         write_sheet(self.sheet, path, overwrite, session.mode, note_on_this_computer)

@@ -40,13 +40,17 @@ def check_memory(name: str, n_weights: int) -> None:
         )
 
 
+def has_bfloat16() -> bool:
+    features = torch.cpu.get_capabilities()
+    return any(features.get(name) for name in ["avx512_bf16", "amx_bf16", "bf16"])
+
+
 def multiplies_bfloat16(device: str) -> bool:
     """Without instructions of its own for bfloat16, a processor is several times slower at it."""
     if device != "cpu":
         return True
-    features = torch.cpu.get_capabilities()
-    has_them = any(features.get(name) for name in ["avx512_bf16", "amx_bf16", "bf16"])
-    return has_them and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # oneDNN may be told not to
+    # oneDNN may have been told not to use them.
+    return has_bfloat16() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 class WidenedLinear(nn.Module):
