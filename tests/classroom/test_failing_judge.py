@@ -1,6 +1,7 @@
 """The command and the app, with a judge that hangs, gives nothing, or is not where it seems."""
 
 import io
+import time
 from pathlib import Path
 from threading import Event
 
@@ -46,6 +47,9 @@ def test_marking_goes_on_while_the_server_hangs_and_its_opinions_come_later(pupi
     window.receive({"do": "export", "name": "a.csv"})
     assert Path("a.csv").exists() and "had not finished" in window.export_notes[-1]
     window.receive({"do": "mark", "at": window.desk.current, "task0": "9"})
+    deadline = time.monotonic() + 60
+    while not requests and time.monotonic() < deadline:  # its thread must first import `openai`
+        time.sleep(0.01)
     assert "go on marking" in window.parts["judging"] and len(requests) == 1
 
     other = window.another()
